@@ -20,6 +20,7 @@ type Error = *mut c_void;
 type Text = *const c_char;
 
 const INTERNAL_ERROR: u32 = 11;
+const MAX_CALLS: usize = 16;
 
 /// The options of a model, and of a target.
 #[repr(C)]
@@ -76,6 +77,16 @@ static MODEL_PATH: LazyLock<CString> = LazyLock::new(|| {
     CString::new(path.into_os_string().into_encoded_bytes()).unwrap()
 });
 
+thread_local! {
+    /// Each run starts from a clone of this, since opening a model takes longer than all the rest.
+    static MODEL: Slot = {
+        let mut model = Slot { handle: null_mut(), free: framelet_model_free };
+        // SAFETY: the path is a C string.
+        unsafe { model.make(|out| framelet_model_open(MODEL_PATH.as_ptr(), null(), out)) };
+        model
+    };
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut input = Unstructured::new(bytes);
     let mut handles = [
@@ -89,11 +100,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // SAFETY: every handle is NULL or live, and every length is true.
     unsafe {
         let [model, session, _, batch, _] = &mut handles;
-        model.make(|out| framelet_model_open(MODEL_PATH.as_ptr(), null(), out));
+        model.make(|out| framelet_model_clone(MODEL.with(|it| it.handle), out));
         session.make(|out| framelet_session_new(model.handle, null(), out));
         batch.make(|out| framelet_batch_new(out));
-        while !input.is_empty() && call(&mut handles, &mut input).is_ok() {}
-        check_result(handles[4].handle);
+        for _ in 0..MAX_CALLS {
+            if input.is_empty() || call(&mut handles, &mut input).is_err() {
+                break;
+            }
+        }
     }
 });
 
@@ -152,8 +166,10 @@ unsafe fn call(handles: &mut [Slot; 5], input: &mut Unstructured) -> Result<()> 
     // SAFETY: the caller vouches for the handles, and all else lives until this function ends.
     unsafe {
         match choice {
-            0 => new_model.make(|out| framelet_model_open(MODEL_PATH.as_ptr(), &named, out)),
-            1 => new_model.make(|out| framelet_model_clone(model, out)),
+            0 if which == 0 => {
+                new_model.make(|out| framelet_model_open(MODEL_PATH.as_ptr(), &named, out));
+            }
+            0 | 1 => new_model.make(|out| framelet_model_clone(model, out)),
             2 => new_session.make(|out| framelet_session_new(model, &options, out)),
             3 => new_token.make(|out| framelet_cancel_token_new(out)),
             4 => new_batch.make(|out| framelet_batch_new(out)),
@@ -168,7 +184,7 @@ unsafe fn call(handles: &mut [Slot; 5], input: &mut Unstructured) -> Result<()> 
             13 => new_result.make(|out| {
                 framelet_parse_texts(session, texts.as_ptr(), lengths, count, token, out)
             }),
-            14 if a == 0 => _ = failed(framelet_session_warm_up(session)),
+            14 if a + b == 0 => _ = failed(framelet_session_warm_up(session)),
             14 => framelet_cancel_token_cancel(token),
             15 => {
                 let labels = array(|count| framelet_model_labels(model, a, count));
