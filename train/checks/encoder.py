@@ -15,10 +15,10 @@ from transformers import BertModel, BertTokenizer
 
 from framelet_train import bert
 from framelet_train.checkpoint import Checkpoint
-from framelet_train.cli import ENCODER
 from framelet_train.export import export
 from framelet_train.lexicon import Lexicon
 from framelet_train.network import Network
+from framelet_train.runs import ENCODER
 
 TEXTS = [
     "no",

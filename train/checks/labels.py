@@ -80,9 +80,12 @@ def _frames(network: Network, words: Tensor, item: Item) -> Iterator[Frame]:
     for (_, its, unit), chance in zip(proposals, chances, strict=True):
         units.setdefault(its, {})[unit] = chance
     [threshold] = SETTINGS["framenet.target_threshold"]
+    totals = {
+        its: sum(units[its].values()) + _is_particle_verb(network, item, its) for its in units
+    }
     kept: list[tuple[int, ...]] = []
-    for its in sorted(units, key=lambda its: -sum(units[its].values())):
-        if sum(units[its].values()) > threshold and all(set(its).isdisjoint(it) for it in kept):
+    for its in sorted(units, key=lambda its: -totals[its]):
+        if totals[its] > threshold and all(set(its).isdisjoint(it) for it in kept):
             kept.append(its)
     if not kept:
         return
@@ -91,6 +94,11 @@ def _frames(network: Network, words: Tensor, item: Item) -> Iterator[Frame]:
         unit = max(units[its], key=units[its].__getitem__)
         frame = _likeliest(head.frames, query, network.lexicon.units[unit])
         yield Frame(frame, unit, list(its), _elements(network, words, target, frame))
+
+
+def _is_particle_verb(network: Network, item: Item, words: tuple[int, ...]) -> bool:
+    relation = network.lexicon.relations[item.tree.relations[words[-1]]]
+    return len(words) == 2 and item.tree.heads[words[1]] == words[0] and relation == "compound:prt"
 
 
 def _elements(network: Network, words: Tensor, target: Target, frame: str) -> list[Element]:

@@ -1,5 +1,6 @@
 """The encoder, and its tokeniser."""
 
+import hashlib
 import json
 import re
 import unicodedata
@@ -12,13 +13,17 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .adapters import Adapted
 from .data import DataError
-from .layers import NEVER, dropout
+from .layers import NEVER, dropout, dropout_mask
 
 WINDOW = 256
 """The most pieces in a sentence, `[CLS]` and `[SEP]` included."""
 WORD_PIECES = 24
 """A longer word, such as a URL, is known by its first pieces."""
+DROPOUT = 0.1
+UNADAPTED = 1 / 6
+"""The lowest layers get no adapters, which spares their backward pass and their bytes."""
 
 
 class Layer(nn.Module):
@@ -32,14 +37,14 @@ class Layer(nn.Module):
         self.down = nn.Linear(inner, width)
         self.down_norm = nn.LayerNorm(width, 1e-12)
 
-    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
+    def forward(self, x: Tensor, padding: Tensor, masks: list[Tensor]) -> Tensor:
+        """The two dropout masks are drawn outside, so that this can be compiled whole."""
         # Written out, because the fused attention's backward pass is slow on a CPU.
         query, key, value = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         weights = (query @ key.mT * query.shape[-1] ** -0.5 + padding).softmax(-1)
         context = (weights @ value).transpose(1, 2).flatten(2)
-        x = self.attended_norm(x + dropout(self.attended(context), 0.1, self.training))
-        update = self.down(functional.gelu(self.up(x)))
-        x = self.down_norm(x + dropout(update, 0.1, self.training))
+        x = self.attended_norm(x + self.attended(context) * masks[0])
+        x = self.down_norm(x + self.down(functional.gelu(self.up(x))) * masks[1])
         return x
 
 
@@ -59,6 +64,26 @@ class Bert(nn.Module):
         self._tokenizer.normalizer = normalizers.BertNormalizer()
         self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
         self._splits: dict[str, list[int]] = {}
+        self.source: dict[str, str] = {}
+        """With adapters, what identifies the pretrained file that they were trained on."""
+
+    def adapt(self, source: dict[str, str]) -> None:
+        """From now on only the upper layers' adapters, biases and norms learn."""
+        self.source = source
+        for layer in self.layers:
+            for name, module in layer.named_children():
+                if isinstance(module, nn.Linear):
+                    setattr(layer, name, Adapted(module))
+        for frozen in (self.positions, self.norm, self.layers[: int(UNADAPTED * len(self.layers))]):
+            frozen.requires_grad_(False)
+
+    def use_int8(self) -> None:
+        """Only compiled layers gain by it: otherwise quantising costs what the products save."""
+        for module in self.modules():
+            if isinstance(module, Adapted):
+                module.use_int8()
+        for layer in self.layers:
+            layer.compile(dynamic=True)
 
     def split(self, word: str) -> list[int]:
         if word not in self._splits:
@@ -69,10 +94,11 @@ class Bert(nn.Module):
 
     def forward(self, ids: Tensor, present: Tensor) -> Tensor:
         x: Tensor = self.norm(self.pieces(ids) + self.positions.weight[: ids.shape[1]])
-        x = dropout(x, 0.1, self.training)
+        x = dropout(x, DROPOUT, self.training)
         padding = (~present * NEVER)[:, None, None]
         for layer in self.layers:
-            x = layer(x, padding)
+            masks = [dropout_mask(x, DROPOUT) if self.training else x.new_ones(1) for _ in range(2)]
+            x = layer(x, padding, masks)
         return x
 
 
@@ -85,8 +111,11 @@ def is_useful(piece: str) -> bool:
     return not (piece.startswith("[unused") or is_foreign or is_odd_number or is_unreachable)
 
 
-def pretrained(name: str) -> Bert:
-    """An uncased BERT from a folder or the Hugging Face Hub, with only its useful pieces."""
+def pretrained(name: str, adapters: bool = False) -> Bert:
+    """An uncased BERT from a folder or the Hugging Face Hub.
+
+    It keeps only its useful pieces, unless it is to be rebuilt from its source and `adapters`.
+    """
     files = ["config.json", "vocab.txt", "model.safetensors"]
     folder = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=files))
     config = json.loads((folder / files[0]).read_text(encoding="utf-8"))
@@ -97,7 +126,7 @@ def pretrained(name: str) -> Bert:
     vocabulary = (folder / files[1]).read_text(encoding="utf-8").removesuffix("\n").split("\n")
     if "The" in vocabulary:
         raise DataError(f"{name} is cased, and the engine reads words in lower case")
-    kept = [number for number, piece in enumerate(vocabulary) if is_useful(piece)]
+    kept = [number for number, piece in enumerate(vocabulary) if adapters or is_useful(piece)]
     source = {
         key.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): tensor
         for key, tensor in load_file(folder / files[2]).items()
@@ -126,4 +155,18 @@ def pretrained(name: str) -> Bert:
         + source["embeddings.token_type_embeddings.weight"][0]
     )
     bert.load_state_dict(state)
+    if adapters:
+        bert.adapt(_identity(name, folder / files[2]))
     return bert
+
+
+def _identity(name: str, weights: Path) -> dict[str, str]:
+    """The Hub's cache names a folder after its revision."""
+    with weights.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return {
+        "encoder": Path(name).name if Path(name).is_dir() else name,
+        "encoder_revision": "main" if Path(name).is_dir() else weights.parent.name,
+        "encoder_sha256": digest,
+        "encoder_bytes": str(weights.stat().st_size),
+    }

@@ -44,6 +44,7 @@ class Checkpoint:
         state = vars(self) | {
             "network": self.network.state_dict(),
             "encoder": (encoder.vocabulary, *encoder.shape),
+            "source": encoder.source,
             "lexicon": asdict(self.network.lexicon),
         }
         unfinished = path.with_name(path.name + ".part")
@@ -63,6 +64,9 @@ class Checkpoint:
         lexicon.rolesets = {
             name: Roleset(**entry) for name, entry in dict[str, Any](lexicon.rolesets).items()
         }
-        network = Network(Bert(*state.pop("encoder")), lexicon)
+        encoder = Bert(*state.pop("encoder"))
+        if source := state.pop("source", None):
+            encoder.adapt(source)
+        network = Network(encoder, lexicon)
         network.load_state_dict(state.pop("network"))
         return cls(network, **state)

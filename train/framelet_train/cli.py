@@ -10,10 +10,8 @@ from . import corpora, runs, tuning
 from .checkpoint import Checkpoint
 from .data import DataError
 from .engine import Engine
-from .export import LICENSE, export
+from .export import LICENSE, export, export_delta
 from .training import Recipe
-
-ENCODER = "intfloat/e5-small-v2"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,8 +35,11 @@ def _prepare(call: Namespace) -> None:
 
 def _train(call: Namespace) -> None:
     """Train every head on the prepared corpora."""
-    recipe = Recipe(call.minutes, call.steps, bf16=call.bf16)
-    runs.train(call.prepared, call.checkpoint, recipe, call.encoder, call.model, call.seed)
+    if (call.adapters and not call.encoder) or (call.int8 and not call.adapters):
+        raise DataError("--int8 needs --adapters, and --adapters needs --encoder")
+    recipe = Recipe(call.minutes, call.steps, bf16=call.bf16, int8=call.int8)
+    origin = runs.Origin(call.encoder, call.model, call.adapters, call.seed)
+    runs.train(call.prepared, call.checkpoint, recipe, origin)
 
 
 def _tune(call: Namespace) -> None:
@@ -54,7 +55,8 @@ def _tune(call: Namespace) -> None:
 def _export(call: Namespace) -> None:
     """Write a checkpoint as the plain tensors that `framelet pack` reads."""
     _check_output(call.output, [call.checkpoint])
-    export(Checkpoint.load(call.checkpoint), call.output, call.name, call.version, call.license)
+    write = export_delta if call.delta else export
+    write(Checkpoint.load(call.checkpoint), call.output, call.name, call.version, call.license)
 
 
 def _fine_tune(call: Namespace) -> None:
@@ -117,12 +119,18 @@ def _parser() -> ArgumentParser:
         help="the whole run's length" + default,
     )
     length.add_argument("--steps", type=count, help="its length in batches instead")
-    start = train.add_mutually_exclusive_group()
-    start.add_argument(
-        "--encoder", default=ENCODER, help="an uncased BERT: a folder or a Hub name" + default
+    train.add_argument(
+        "--encoder", help=f"an uncased BERT: a folder or a Hub name (default: {runs.ENCODER})"
     )
-    start.add_argument("--model", type=Path, help="a packed model to start from instead")
-    train.add_argument("--bf16", action="store_true", help="run the encoder in bfloat16")
+    train.add_argument(
+        "--model", type=Path, help="a packed model to start from; with --encoder, only its heads"
+    )
+    train.add_argument(
+        "--adapters", action="store_true", help="freeze the encoder, and train low-rank adapters"
+    )
+    precision = train.add_mutually_exclusive_group()
+    precision.add_argument("--bf16", action="store_true", help="run the encoder in bfloat16")
+    precision.add_argument("--int8", action="store_true", help="run its frozen products in int8")
     train.add_argument("--seed", type=int, default=0, help="for weights and dropout" + default)
 
     tune = command("tune", _tune)
@@ -133,6 +141,9 @@ def _parser() -> ArgumentParser:
     exporting = command("export", _export)
     exporting.add_argument("checkpoint", type=Path, help="what `train` saved")
     exporting.add_argument("output", type=Path, help="the safetensors file to write")
+    exporting.add_argument(
+        "--delta", action="store_true", help="only the adapters and heads, for `framelet pull`"
+    )
     for field, value in (("name", "small"), ("version", "1"), ("license", LICENSE)):
         exporting.add_argument(f"--{field}", default=value, help="for `framelet info`" + default)
 

@@ -33,7 +33,7 @@ class Epochs:
             its
             for (unit, _), its in units.items()
             for _ in range(
-                (1 + (len(lexicon.units[unit]) > 1)) * (1 + any(lexicon.units[unit].values()))
+                (1 + 2 * (len(lexicon.units[unit]) > 1)) * (1 + any(lexicon.units[unit].values()))
             )
         ]
         used = {

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 from torch import Tensor, nn
 
+from .adapters import SCALE, Adapted, quantised
 from .checkpoint import Checkpoint
 from .data import DataError
 from .layers import Labels
 from .lexicon import CORE_ROLES, CORENESS, Lexicon, role_bits
-from .network import Network
 
 type Tensors = dict[str, NDArray[np.generic]]
 
@@ -28,18 +28,52 @@ LICENSE = (
 
 
 def export(state: Checkpoint, path: Path, name: str, version: str, licence: str = LICENSE) -> None:
-    network = state.averaged()
-    tensors = _weights(network) | _syntax(network.lexicon)
-    tensors |= _propbank(network.lexicon) | _framenet(network.lexicon)
-    tensors |= {key: np.array(values, np.float32) for key, values in state.settings.items()}
-    save_file(tensors, path, {"name": name, "version": version, "license": licence})
+    weights = _weights(state.averaged().named_modules())
+    _save(state, weights, path, {"name": name, "version": version, "license": licence})
 
 
 @torch.no_grad()
-def _weights(network: Network) -> Tensors:
+def export_delta(state: Checkpoint, path: Path, name: str, version: str, licence: str) -> None:
+    """Only what training changed, with its matrices in int8. `framelet pull` adds the rest."""
+    network = state.averaged()
+    if not network.encoder.source:
+        raise DataError("only a run with --adapters has a delta")
+    trained = {key: it for key, it in network.named_modules() if _is_trained(it)}
+    weights = _weights(trained.items())
+    for key, module in trained.items():
+        if isinstance(module, Adapted):
+            del weights[f"{key}.weight"]
+            weights[f"{key}.adapter_in"] = module.adapter_in
+            weights[f"{key}.adapter_out"] = SCALE * module.adapter_out
+    for key in [key for key, it in weights.items() if it.dim() == 2]:
+        weights[key], scales = quantised(weights[key])
+        weights[f"{key}.scales"] = scales[:, 0]
+    about = {"name": name, "version": version, "license": licence}
+    _save(state, weights, path, about | network.encoder.source)
+
+
+def _is_trained(module: nn.Module) -> bool:
+    return any(it.requires_grad for it in module.parameters())
+
+
+def _save(state: Checkpoint, weights: dict[str, Tensor], path: Path, about: dict[str, str]) -> None:
+    encoder, lexicon = state.network.encoder, state.network.lexicon
+    tensors: Tensors = {
+        **{name: tensor.detach().contiguous().numpy() for name, tensor in weights.items()},
+        **{name: np.array(values, np.float32) for name, values in state.settings.items()},
+        "encoder.shape": _numbers([len(encoder.layers), encoder.heads]),
+        "encoder.vocabulary.keys": _lines(encoder.vocabulary),
+    }
+    save_file(tensors | _syntax(lexicon) | _propbank(lexicon) | _framenet(lexicon), path, about)
+
+
+@torch.no_grad()
+def _weights(modules: Iterable[tuple[str, nn.Module]]) -> dict[str, Tensor]:
     weights: dict[str, Tensor] = {}
-    for name, module in network.named_modules():
+    for name, module in modules:
         match module:
+            case Adapted():
+                weights |= {f"{name}.weight": module.merged(), f"{name}.bias": module.bias}
             case nn.Linear():
                 weights |= {f"{name}.weight": module.weight, f"{name}.bias": module.bias}
             case nn.LayerNorm():
@@ -49,12 +83,7 @@ def _weights(network: Network) -> Tensors:
                 weights[f"{name}.rows"] = module.weight
             case Labels():
                 weights[f"{name}.rows"] = module.table()
-    encoder = network.encoder
-    return {
-        **{name: tensor.detach().contiguous().numpy() for name, tensor in weights.items()},
-        "encoder.shape": _numbers([len(encoder.layers), encoder.heads]),
-        "encoder.vocabulary.keys": _lines(encoder.vocabulary),
-    }
+    return weights
 
 
 def _syntax(lexicon: Lexicon) -> Tensors:

@@ -1,6 +1,7 @@
 """Targets, Yan et al.'s frame classifier, and frame elements."""
 
 import math
+import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from . import trees
 from .batch import Item
 from .bert import Bert
 from .data import Argument, Frame, Span
-from .layers import NEVER, Labels, PairScorer, dropout, integers, padded
+from .layers import NEVER, Labels, PairScorer, choice_loss, dropout, integers, padded
 from .lexicon import SMOOTHING, Lexicon, unit_words
 
 EXPERTS = 6
@@ -21,6 +22,7 @@ EXPERT_WIDTH = 128
 ELEMENT_WIDTH = 64
 FOCUS = 2
 """The focal loss's gamma."""
+UNIT_KINDS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "adv"}
 
 
 @dataclass
@@ -52,24 +54,18 @@ class Target:
 class MoeGcn(nn.Module):
     """Equations 9 to 17. Only the target's row is read, so its neighbours are aggregated once."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, experts: int = EXPERTS) -> None:
         super().__init__()
         self.nodes = nn.Linear(width, NODE_WIDTH)
-        self.experts = nn.Linear(NODE_WIDTH, EXPERTS * EXPERT_WIDTH)
-        self.gate = nn.Linear(NODE_WIDTH, EXPERTS)
+        self.experts = nn.Linear(NODE_WIDTH, experts * EXPERT_WIDTH)
+        self.gate = nn.Linear(NODE_WIDTH, experts)
 
     def forward(self, words: Tensor, targets: list[Target]) -> Tensor:
-        means = _means(targets, len(words))
-        stars = torch.zeros_like(means)
-        for row, target in enumerate(targets):
-            leaves, first = target.leaves(), target.item.first
-            degree = len(leaves) + 1
-            stars[row] = means[row] / degree
-            for start, end in leaves:
-                stars[row, first + start : first + end] += 1 / (end - start) / math.sqrt(2 * degree)
         nodes = self.nodes(words)
-        centres = means @ nodes
-        experts = self.experts(stars @ nodes).relu().unflatten(1, (EXPERTS, -1))
+        return self.mix(means(targets, len(words)) @ nodes, stars(targets, len(words)) @ nodes)
+
+    def mix(self, centres: Tensor, neighbourhoods: Tensor) -> Tensor:
+        experts = self.experts(neighbourhoods).relu().unflatten(1, (-1, EXPERT_WIDTH))
         gates = self.gate(dropout(centres, 0.3, self.training)).softmax(1)
         return torch.cat([centres, (gates[..., None] * experts).sum(1)], 1)
 
@@ -158,7 +154,7 @@ class FrameNet(nn.Module):
                 ]
             places.append(range(len(pairs), len(pairs) + len(item)))
             pairs += [[row, *item.pair(head, word)[1:], role] for word, role in enumerate(roles)]
-        vectors = self.spans.forward(_means(targets, len(words)) @ words, words, pairs)
+        vectors = self.spans.forward(means(targets, len(words)) @ words, words, pairs)
         rows = padded(places, -1, torch.long)
         vectors = functional.embedding(rows.clamp(min=0), vectors).view(*rows.shape, 3, -1)
         numbers = [
@@ -193,7 +189,32 @@ class FrameNet(nn.Module):
                 prior = math.log(max(count - (name == frame.frame), 0) + SMOOTHING)
                 priors[row, self.frames.numbers[name]] = 0 if target.item.gold.partial else prior
         right = integers([self.frames.numbers[frame.frame] for frame in gold])
-        return _focal_loss(logits + priors, right) + _focal_loss(logits, right) / 2
+        return focal_loss(logits + priors, right) + focal_loss(logits, right) / 2
+
+    def unmarked(self, batch: list[Item]) -> list[tuple[Item, int, str]]:
+        """A sample of the words that spell a unit where nobody looked for one, with that unit.
+
+        The more running text shows of a unit, the less often it is drawn.
+        """
+        found = []
+        for item in batch:
+            if item.gold.partial or not item.gold.frames:
+                marked = {word for frame in item.gold.frames or () for word in frame.target}
+                for word, (lemma, tag) in enumerate(zip(item.lemmas, item.tags, strict=True)):
+                    unit = f"{lemma}.{UNIT_KINDS.get(tag)}"
+                    counts = self.lexicon.units.get(unit)
+                    if counts and word not in marked:
+                        if random.random() < 1 / (1 + sum(counts.values())):
+                            found.append((item, word, unit))
+        return found
+
+    def unit_loss(self, words: Tensor, targets: list[Target], units: list[str]) -> Tensor:
+        """Any frame of the unit is right. This teaches the lexicon to the network itself."""
+        logits = self.frame_scores(words, targets)
+        right = torch.zeros_like(logits, dtype=torch.bool)
+        for row, unit in enumerate(units):
+            right[row, [self.frames.numbers[name] for name in self.lexicon.units[unit]]] = True
+        return choice_loss(logits, right)
 
     def element_loss(self, words: Tensor, targets: list[Target], gold: list[Frame]) -> Tensor:
         """A softmax for each element over all spans and none, which scores 0."""
@@ -211,15 +232,27 @@ class FrameNet(nn.Module):
         return (counted * partitions).sum() - (firsts * starts + lasts * ends).sum()
 
 
-def _means(targets: list[Target], words: int) -> Tensor:
+def means(targets: list[Target], words: int) -> Tensor:
     """The matrix that averages each target's words."""
-    means = torch.zeros(len(targets), words)
+    rows = torch.zeros(len(targets), words)
     for row, target in enumerate(targets):
-        means[row, [target.item.first + word for word in target.words]] = 1 / len(target.words)
-    return means
+        rows[row, [target.item.first + word for word in target.words]] = 1 / len(target.words)
+    return rows
 
 
-def _focal_loss(logits: Tensor, right: Tensor) -> Tensor:
+def stars(targets: list[Target], words: int) -> Tensor:
+    """Each target's row of its normalised adjacency matrix, spread over the words of the nodes."""
+    rows = means(targets, words)
+    for row, target in zip(rows.numpy(), targets, strict=True):
+        leaves, first = target.leaves(), target.item.first
+        degree = len(leaves) + 1
+        row /= degree
+        for start, end in leaves:
+            row[first + start : first + end] += 1 / (end - start) / math.sqrt(2 * degree)
+    return rows
+
+
+def focal_loss(logits: Tensor, right: Tensor, focus: float = FOCUS) -> Tensor:
     surprise = functional.cross_entropy(logits, right, reduction="none")
-    loss: Tensor = (1 - (-surprise).exp()) ** FOCUS * surprise
+    loss: Tensor = (1 - (-surprise).exp()) ** focus * surprise
     return loss.sum()

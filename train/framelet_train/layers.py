@@ -26,13 +26,15 @@ def _mask(rate: float, size: int) -> Tensor:
     return (torch.rand(size) >= rate) / (1 - rate)
 
 
-def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
-    """Cuts its mask from a long one: on a CPU, fresh random numbers cost as much as a layer."""
-    if not training:
-        return x
+def dropout_mask(x: Tensor, rate: float) -> Tensor:
+    """Cut from a long one: on a CPU, fresh random numbers cost as much as a layer."""
     mask = _mask(rate, 2 << max(20, x.numel().bit_length()))
     start = random.randrange(len(mask) - x.numel())
-    return x * mask[start : start + x.numel()].view(x.shape).to(x.dtype)
+    return mask[start : start + x.numel()].view(x.shape).detach()
+
+
+def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
+    return x * dropout_mask(x, rate) if training else x
 
 
 def choice_loss(logits: Tensor, right: Tensor) -> Tensor:

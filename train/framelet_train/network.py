@@ -86,4 +86,7 @@ class Network(nn.Module):
                 losses["elements"] = self.framenet.element_loss(
                     words, [targets[at] for at in full], [frames[at] for at in full]
                 )
+        if unmarked := self.framenet.unmarked(batch):
+            targets = self.targets(words, [(item, [word]) for item, word, _ in unmarked])
+            losses["units"] = self.framenet.unit_loss(words, targets, [it[2] for it in unmarked])
         return losses

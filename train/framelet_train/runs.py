@@ -6,6 +6,7 @@ import random
 import sys
 from collections.abc import Callable, Iterable
 from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -15,26 +16,35 @@ from .checkpoint import Checkpoint
 from .completion import complete
 from .data import DataError, Sentence
 from .engine import Engine
-from .epochs import BATCH_PIECES
+from .epochs import BATCH_PIECES, Epochs
 from .lexicon import Lexicon
 from .network import Network
 from .packed import PackedModel
+from .transplant import transplant
 
+ENCODER = "intfloat/e5-small-v2"
+MAPPED_BATCHES = 30
+"""Enough words to fit a map between two encoders' vectors."""
 PASSES, LEAST_STEPS = 10, 100
 """Fine-tuning's length, unless the user sets it."""
 GENTLE_ENCODER_RATE, GENTLE_HEAD_RATE = 3e-6, 5e-5
 """At ten times these, forty sentences cost the model several points on all other text."""
 
 
-def train(
-    prepared: Path,
-    checkpoint: Path,
-    recipe: training.Recipe,
-    encoder: str,
-    model: Path | None,
-    seed: int,
-) -> None:
-    """Starts from the packed `model` if there is one, and else from the pretrained `encoder`."""
+@dataclass(frozen=True)
+class Origin:
+    """What a new run starts from. With both, the model's heads move onto the encoder."""
+
+    encoder: str | None = None
+    model: Path | None = None
+    adapters: bool = False
+    seed: int = 0
+
+    def pretrained(self) -> bert.Bert:
+        return bert.pretrained(self.encoder or ENCODER, self.adapters)
+
+
+def train(prepared: Path, checkpoint: Path, recipe: training.Recipe, origin: Origin) -> None:
     definitions = prepared / corpora.DEFINITIONS
     if not definitions.is_file():
         raise DataError(f"{prepared} has no {definitions.name}: run `framelet-train prepare` first")
@@ -45,15 +55,20 @@ def train(
         lexicon.learn(sentences)
 
     def start() -> Checkpoint:
-        if model:
-            return PackedModel(model).restore(learn_again)
+        if origin.model:
+            state = PackedModel(origin.model).restore(learn_again)
+            if origin.encoder:
+                donor = state.network
+                batches = Epochs(sentences, donor.lexicon, donor.pieces).batches(0)
+                state.network = transplant(donor, origin.pretrained(), batches[:MAPPED_BATCHES])
+            return state
         lexicon = Lexicon.from_definitions(json.loads(definitions.read_bytes()))
         lexicon.learn(sentences)
-        state = Checkpoint(Network(bert.pretrained(encoder), lexicon))
+        state = Checkpoint(Network(origin.pretrained(), lexicon))
         state.settings["propbank.matching"] = matching.fit(lexicon, sentences)
         return state
 
-    _finish(_open(checkpoint, sentences, start, seed), sentences, checkpoint, recipe)
+    _finish(_open(checkpoint, sentences, start, origin.seed), sentences, checkpoint, recipe)
 
 
 def fine_tune(

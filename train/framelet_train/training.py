@@ -19,7 +19,7 @@ from .epochs import Epochs
 WEIGHTS = {
     **{"tags": 0.5, "lemmas": 0.5, "casings": 0.25, "arcs": 1.0, "relations": 1.0},
     **{"predicates": 1.0, "senses": 2.0, "roles": 2.0, "bounds": 0.5},
-    **{"targets": 2.0, "frames": 5.0, "elements": 2.0},
+    **{"targets": 2.0, "frames": 5.0, "units": 0.5, "elements": 2.0},
 }
 """What one decision of each task counts for."""
 DECISIONS = 240
@@ -27,6 +27,7 @@ DECISIONS = 240
 WARM_UP = 0.03
 AVERAGE_OVER = 0.05
 """The share of the run that the moving average remembers."""
+ADAPTER_RATE = 5e-4
 NEW_ROW_RATE = 5e-3
 SAVE_SECONDS = 300
 
@@ -42,6 +43,8 @@ class Recipe:
     encoder_rate: float = 2e-4
     head_rate: float = 1.5e-3
     bf16: bool = False
+    int8: bool = False
+    """Whether an encoder with adapters runs its frozen products in int8."""
     new_rows: Mapping[str, list[int]] = field(default_factory=dict)
     """For a head's parameter, the rows that learn at `NEW_ROW_RATE` instead."""
 
@@ -59,6 +62,8 @@ def train(state: Checkpoint, sentences: list[Sentence], path: Path, recipe: Reci
     batches = epochs.batches(state.epoch)
     if not batches:
         raise DataError("there is no sentence to train on")
+    if recipe.int8:
+        network.encoder.use_int8()
     trained = {name: it for name, it in network.named_parameters() if it.requires_grad}
     encoder = [it for name, it in trained.items() if name.startswith("encoder.")]
     heads = [it for name, it in trained.items() if not name.startswith("encoder.")]
@@ -71,7 +76,7 @@ def train(state: Checkpoint, sentences: list[Sentence], path: Path, recipe: Reci
 
     def step(batch: list[Sentence]) -> dict[str, float]:
         schedule = min(state.progress / WARM_UP, (1 - state.progress) / (1 - WARM_UP))
-        rates = recipe.encoder_rate, recipe.head_rate
+        rates = ADAPTER_RATE if network.encoder.source else recipe.encoder_rate, recipe.head_rate
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * schedule
         losses = network.losses(batch, recipe.bf16)

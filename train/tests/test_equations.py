@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 from itertools import pairwise, product
 
 import invented
@@ -130,3 +131,23 @@ def test_matching_weights_minimise_the_logistic_loss():
         loss -= (sign * weights @ torch.tensor(features, dtype=torch.float)).sigmoid().log()
     loss.backward()
     assert weights.grad.abs().max() < 1e-4 < weights[1]
+
+
+def test_unmarked_units_are_taught_only_where_nobody_looked_for_frames(checkpoint, monkeypatch):
+    monkeypatch.setattr("random.random", lambda: 0)
+    network = Checkpoint.load(checkpoint).averaged()
+    document = list(invented.everyday(2, 0))[1]
+    example, treebank = replace(document, meta={"partial": True}), replace(document, frames=None)
+    batch = items([document, example, treebank])
+    words = network.words(batch)
+    network.syntax.analyse(words, batch, network.syntax.forward(words, batch))
+    found = [
+        (batch.index(item), word, unit) for item, word, unit in network.framenet.unmarked(batch)
+    ]
+    verb = document.frames[0].lexical_unit
+    assert found == [(1, 3, "lamp.n"), (2, 1, verb), (2, 3, "lamp.n")]
+
+    targets = network.targets(words, [(batch[1], [3])])
+    chances = network.framenet.frame_scores(words, targets).softmax(1)[0]
+    expected = -chances[network.framenet.frames.numbers["Filling"]].log()
+    torch.testing.assert_close(network.framenet.unit_loss(words, targets, ["lamp.n"]), expected)

@@ -27,8 +27,9 @@ def interrupt_after(monkeypatch, batches):
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(run, inputs, tmp_path, monkeypatch):
-    # A checkpoint does not hold the state of dropout's random numbers.
+    # A checkpoint does not hold the state of the random numbers.
     monkeypatch.setattr("framelet_train.layers._mask", lambda _, size: torch.ones(1).expand(size))
+    monkeypatch.setattr("random.random", lambda: 0)
     monkeypatch.setattr(network, "PIECE_DROPOUT", 0)
     monkeypatch.setattr("framelet_train.epochs.BATCH_PIECES", 100)
     handler = signal.getsignal(signal.SIGINT)
@@ -88,6 +89,7 @@ def test_a_sentence_past_the_window_is_named(run, model, tmp_path):
         ("train prepared notes", "notes is not a whole checkpoint"),
         ("train prepared out --encoder cased", "is cased"),
         ("train prepared out --encoder .", "config.json"),
+        ("train prepared out --adapters", "--adapters needs --encoder"),
         ("export absent out", "absent"),
         ("export model out", "model is not a whole checkpoint"),
         ("export notes notes", "choose another output"),

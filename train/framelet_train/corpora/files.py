@@ -29,7 +29,7 @@ def check(corpora: Path) -> None:
 
 
 def paths(corpora: Path, folder: str) -> list[Path]:
-    return sorted((corpora / folder).glob(_CONTENTS[folder]))
+    return sorted((corpora / folder).glob(_CONTENTS.get(folder, "*.xml")))
 
 
 def documents(corpora: Path, folder: str) -> Iterator[tuple[str, ElementTree.Element]]:

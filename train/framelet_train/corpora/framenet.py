@@ -25,11 +25,11 @@ class FullText:
     ids: set[str]
 
 
-def definitions(corpora: Path) -> tuple[Frames, dict[str, list[str]]]:
+def definitions(corpora: Path, folder: str = files.FRAMES) -> tuple[Frames, dict[str, list[str]]]:
     """The frames, and the frames that each lexical unit can evoke."""
     frames: Frames = {}
     units: dict[str, set[str]] = {}
-    for _, root in files.documents(corpora, files.FRAMES):
+    for _, root in files.documents(corpora, folder):
         name = root.attrib["name"]
         if name == _PRACTICE_FRAME:
             continue
@@ -40,14 +40,14 @@ def definitions(corpora: Path) -> tuple[Frames, dict[str, list[str]]]:
     return frames, {unit: sorted(names) for unit, names in units.items()}
 
 
-def full_text(corpora: Path, frames: Frames) -> FullText:
+def full_text(corpora: Path, frames: Frames, folder: str = files.FULL_TEXT) -> FullText:
     """Keeps the targets that open-sesame keeps, so that scores compare with published ones."""
     split_of = {name: split for split, names in HELD_OUT.items() for name in names}
     # Without a held-out document, its copies among the examples would be trained on.
-    if missing := split_of.keys() - {path.stem for path in files.paths(corpora, files.FULL_TEXT)}:
-        raise DataError(f"{corpora / files.FULL_TEXT} lacks {min(missing)}.xml")
+    if missing := split_of.keys() - {path.stem for path in files.paths(corpora, folder)}:
+        raise DataError(f"{corpora / folder} lacks {min(missing)}.xml")
     found = FullText({"train": [], "dev": [], "test": []}, set())
-    for name, root in files.documents(corpora, files.FULL_TEXT):
+    for name, root in files.documents(corpora, folder):
         split = split_of.get(name, "train")
         for node in root.findall(f"{_NS}sentence"):
             found.ids.add(node.attrib["ID"])
