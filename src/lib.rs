@@ -68,6 +68,10 @@ pub use document::{
 };
 pub use error::{Error, ErrorKind, Result};
 pub use input::{Input, Target};
+/// What `framelet pull` needs beyond the public interface. Any release may change it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use model::pack::delta;
 pub use model::{LabelSet, Model, ModelInfo, Precision, pack};
 pub use options::{Device, Kernels, Layers, ModelOptions, SessionOptions};
 pub use session::Session;

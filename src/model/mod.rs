@@ -5,7 +5,7 @@ mod header;
 mod lists;
 pub(crate) mod loader;
 mod made_up;
-mod pack;
+pub(crate) mod pack;
 pub(crate) mod tensor;
 #[cfg(test)]
 mod tests;

@@ -12,7 +12,7 @@ fn a_wrong_call_names_the_cause_writes_nothing_and_exits_with_2() {
         ("parse --encoding klingon", &["klingon", "windows-1252"]),
         ("parse --device gpu", &["gpu", "cpu, cuda"]),
         ("parse --threads 100000", &["100000", "limit"]),
-        ("parse --model base", &["no `base` model", "`small`"]),
+        ("pull large", &["\"large\"", "`base`"]),
         ("parse --model missing.safetensors", &["missing.safetensors"]),
         ("parse --output html Cargo.toml missing.txt", &["missing.txt"]),
         ("parse src", &["src", "directory"]),

@@ -10,6 +10,7 @@ mod input;
 mod limits;
 mod output;
 mod pipes;
+mod pull;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

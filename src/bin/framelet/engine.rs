@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use framelet::{Device, ErrorKind, Kernels, Model, ModelOptions, Result, Session, SessionOptions};
 
+use crate::pull;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
 pub struct Engine {
-    /// `small`, which is built in, or a model file
+    /// `small`, which is built in, `base`, which `pull` installs, or a model file
     #[arg(long, value_name = "NAME|PATH", default_value = "small")]
     pub model: PathBuf,
     /// Where the network runs: cpu, cuda, cuda:N or auto
@@ -36,15 +38,17 @@ impl Engine {
     }
 
     pub fn open_with(&self, options: &ModelOptions) -> Result<Model> {
-        let cause = match self.model.to_str() {
-            Some("small") => return Model::builtin(options),
-            Some("base") => "this release has no `base` model".to_owned(),
+        match self.model.to_str() {
+            Some("small") => Model::builtin(options),
+            Some("base") => Model::open(pull::installed_base()?, options),
             _ if matches!(self.model.try_exists(), Ok(false)) => {
-                format!("no model at {:?}", self.model)
+                let path = &self.model;
+                let message =
+                    format!("no model at {path:?}: --model takes `small`, `base` or a file");
+                Err(ErrorKind::InvalidArgument.error(message))
             }
-            _ => return Model::open(&self.model, options),
-        };
-        Err(ErrorKind::InvalidArgument.error(format!("{cause}: --model takes `small` or a file")))
+            _ => Model::open(&self.model, options),
+        }
     }
 
     /// Starts a session with `options` and the threads asked for.

@@ -10,6 +10,7 @@ mod info;
 mod pack;
 mod parse;
 mod progress;
+mod pull;
 mod source;
 
 use std::fmt::Display;
@@ -34,6 +35,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Time the engine on the lines of a file
     Bench(bench::Arguments),
+    /// Install the `base` model, and print its path
+    Pull(pull::Arguments),
     /// Make a model file from a trainer's export
     Pack(pack::Arguments),
 }
@@ -65,6 +68,7 @@ fn main() -> ExitCode {
         Command::Info(arguments) => info::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Pull(arguments) => pull::run(&arguments),
         Command::Pack(arguments) => pack::run(&arguments),
     };
     outcome.unwrap_or_else(|failure| match failure {

@@ -1,4 +1,4 @@
-//! The progress bar, which shows only on a terminal, and only for a long job.
+//! Progress bars, which show only on a terminal, and only for a long job.
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -46,4 +46,11 @@ impl Progress {
     pub fn report(&self, message: impl std::fmt::Display) {
         self.bar.suspend(|| crate::report(message));
     }
+}
+
+/// A bar for a download of `bytes`.
+pub fn download(bytes: u64) -> ProgressBar {
+    let template = "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left";
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -1,5 +1,11 @@
 //! The only writer of model files. `docs/model-format.md` has the layout, and that of its input.
 
+#[cfg(feature = "cli")]
+pub mod delta;
+#[cfg(feature = "cli")]
+mod pretrained;
+
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::{self, File};
@@ -8,8 +14,9 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use bytemuck::Pod;
 use half::f16;
-use safetensors::tensor::{TensorInfo, TensorView};
+use safetensors::tensor::{Metadata, TensorInfo, TensorView};
 use safetensors::{Dtype, SafeTensors};
 
 use super::file::{self, Keys, Strings, is_whole_panels};
@@ -23,9 +30,11 @@ use crate::{Error, ErrorKind, Model, ModelOptions, Result};
 /// The new file is opened as a [`Model`] before it takes its name. So a failure leaves `output` as
 /// it was, and models that are open on an earlier `output` carry on undisturbed.
 pub fn pack(export: &Path, output: &Path, precision: Precision) -> Result<()> {
-    pack_checked(export, output, precision, |packed| {
-        Model::open(packed, &ModelOptions { verify: true, ..ModelOptions::default() }).map(drop)
-    })
+    pack_checked(export, output, precision, opens)
+}
+
+fn opens(packed: &Path) -> Result<()> {
+    Model::open(packed, &ModelOptions { verify: true, ..ModelOptions::default() }).map(drop)
 }
 
 pub(super) fn pack_checked(
@@ -67,24 +76,32 @@ fn replace(output: &Path, bytes: &[u8], check: impl FnOnce(&Path) -> Result<()>)
 
 /// The bytes of the model file for an export.
 pub(super) fn convert(export: &[u8], precision: Precision) -> Result<Vec<u8>, String> {
+    let (listing, tensors) = read(export)?;
+    if field(&listing, "encoder_sha256").is_some() {
+        return Err("it is a delta, which `framelet pull` merges with its encoder".into());
+    }
+    let mut packer = Packer::new(&listing, precision)?;
+    for (name, tensor) in tensors.iter().collect::<BTreeMap<_, _>>() {
+        packer.add(name, &tensor).map_err(|cause| blame(name, &cause))?;
+    }
+    Ok(packer.finish())
+}
+
+fn read(export: &[u8]) -> Result<(Metadata, SafeTensors<'_>), String> {
     let unreadable = |cause| format!("it is not a whole safetensors file ({cause})");
     let (_, listing) = SafeTensors::read_metadata(export).map_err(unreadable)?;
-    let field = |key| listing.metadata().as_ref().and_then(|fields| fields.get(key));
-    if field("format").is_some_and(|format| format == "framelet") {
+    if field(&listing, "format") == Some("framelet") {
         return Err("it is a packed model already, not the trainer's export".into());
     }
-    let precision_name = precision.to_string();
-    let mut metadata = vec![("precision", precision_name.as_str())];
-    for key in ["name", "version", "license"] {
-        let missing = || format!("it is not the trainer's export: its metadata has no `{key}`");
-        metadata.push((key, field(key).ok_or_else(missing)?));
-    }
-    let export = SafeTensors::deserialize(export).map_err(unreadable)?;
-    let mut packer = Packer { export: &export, precision, tensors: BTreeMap::new() };
-    for (name, tensor) in export.iter().collect::<BTreeMap<_, _>>() {
-        packer.add(name, &tensor).map_err(|cause| format!("`{}` {cause}", name.escape_debug()))?;
-    }
-    Ok(packer.finish(metadata))
+    Ok((listing, SafeTensors::deserialize(export).map_err(unreadable)?))
+}
+
+fn field<'a>(listing: &'a Metadata, key: &str) -> Option<&'a str> {
+    listing.metadata().as_ref()?.get(key).map(String::as_str)
+}
+
+fn blame(tensor: &str, cause: &str) -> String {
+    format!("`{}` {cause}", tensor.escape_debug())
 }
 
 struct Packed {
@@ -95,12 +112,25 @@ struct Packed {
 
 /// Gathers the tensors of the new file. An error completes the sentence "The tensor ...".
 struct Packer<'a> {
-    export: &'a SafeTensors<'a>,
+    about: Vec<(&'a str, &'a str)>,
     precision: Precision,
     tensors: BTreeMap<String, Packed>,
 }
 
-impl Packer<'_> {
+impl<'a> Packer<'a> {
+    fn new(export: &'a Metadata, precision: Precision) -> Result<Self, String> {
+        let about = ["name", "version", "license"].into_iter().map(|key| {
+            let missing = || format!("it is not the trainer's export: its metadata has no `{key}`");
+            Ok((key, field(export, key).ok_or_else(missing)?))
+        });
+        Ok(Self {
+            about: about.collect::<Result<_, String>>()?,
+            precision,
+            tensors: BTreeMap::new(),
+        })
+    }
+
+    /// Tensors come in the order of their names, which puts a bias before its weight.
     fn add(&mut self, name: &str, tensor: &TensorView<'_>) -> Result<(), String> {
         let (stem, suffix) = name.rsplit_once('.').unwrap_or((name, ""));
         match (suffix, tensor.dtype()) {
@@ -110,19 +140,17 @@ impl Packer<'_> {
             ("strings" | "keys", dtype) => Err(format!("holds {dtype}, not U8")),
             ("padding", _) => Err("has a suffix that model files keep for themselves".into()),
             (_, Dtype::F32) => self.put(name.into(), tensor.shape(), &floats(tensor, f32::MAX)?),
-            (_, Dtype::U32) => {
-                self.put(name.into(), tensor.shape(), &words(tensor, u32::from_le_bytes))
-            }
+            (_, Dtype::U32) => self.put(name.into(), tensor.shape(), &numbers::<u32>(tensor)),
             (_, dtype) => Err(format!("holds {dtype}, not F32 or U32")),
         }
     }
 
-    /// The bias is copied as any other array is.
+    /// The bias has been copied as any other array is.
     fn add_linear(&mut self, stem: &str, tensor: &TensorView<'_>) -> Result<(), String> {
         let (weights, [outputs, inputs]) = matrix(tensor, self.precision)?;
-        let bias = self.export.tensor(&format!("{stem}.bias"));
+        let bias = self.tensors.get(&format!("{stem}.bias"));
         if outputs == 0
-            || !bias.is_ok_and(|bias| bias.dtype() == Dtype::F32 && bias.shape() == [outputs])
+            || !bias.is_some_and(|bias| bias.dtype == Dtype::F32 && bias.shape == [outputs])
         {
             return Err("needs one output or more, and an F32 `bias` with a value for each".into());
         }
@@ -180,7 +208,7 @@ impl Packer<'_> {
         Ok(())
     }
 
-    fn finish(self, metadata: Vec<(&str, &str)>) -> Vec<u8> {
+    fn finish(self) -> Vec<u8> {
         // Matrices and tables go last, so that what opening reads lies on few pages.
         let mut tensors = Vec::from_iter(self.tensors);
         tensors.sort_by_key(|(_, tensor)| matches!(tensor.dtype, Dtype::I8 | Dtype::F16));
@@ -198,14 +226,19 @@ impl Packer<'_> {
                 data.extend(bytes);
             }
         }
-        let checksum = header::checksum(&data);
-        let metadata = [vec![("data_checksum", checksum.as_str())], metadata].concat();
-        [header::seal(&metadata, &listing), data].concat()
+        let (checksum, precision) = (header::checksum(&data), self.precision.to_string());
+        let mut metadata = vec![("data_checksum", checksum.as_str()), ("precision", &precision)];
+        metadata.extend(self.about);
+        data.splice(..0, header::seal(&metadata, &listing));
+        data
     }
 }
 
 /// The values and the shape of a matrix or a table.
-fn matrix(tensor: &TensorView<'_>, precision: Precision) -> Result<(Vec<f32>, [usize; 2]), String> {
+fn matrix<'a>(
+    tensor: &TensorView<'a>,
+    precision: Precision,
+) -> Result<(Cow<'a, [f32]>, [usize; 2]), String> {
     let limit = if precision == Precision::F16 { f16::MAX.to_f32() } else { f32::MAX };
     match (tensor.dtype(), tensor.shape()) {
         (Dtype::F32, &[rows, width]) if is_whole_panels(width) => {
@@ -218,8 +251,8 @@ fn matrix(tensor: &TensorView<'_>, precision: Precision) -> Result<(Vec<f32>, [u
 }
 
 /// The values of an F32 tensor, none of which may be NaN or lie beyond `±limit`.
-fn floats(tensor: &TensorView<'_>, limit: f32) -> Result<Vec<f32>, String> {
-    let values = words(tensor, f32::from_le_bytes);
+fn floats<'a>(tensor: &TensorView<'a>, limit: f32) -> Result<Cow<'a, [f32]>, String> {
+    let values = numbers::<f32>(tensor);
     match values.iter().position(|value| !(-limit..=limit).contains(value)) {
         Some(at) => Err(format!(
             "holds {} at index {at}, which cannot be stored as a finite number",
@@ -229,9 +262,10 @@ fn floats(tensor: &TensorView<'_>, limit: f32) -> Result<Vec<f32>, String> {
     }
 }
 
-/// Reads 32-bit values, which an export need not align.
-fn words<T>(tensor: &TensorView<'_>, read: impl Fn([u8; 4]) -> T) -> Vec<T> {
-    tensor.data().as_chunks().0.iter().copied().map(read).collect()
+/// A tensor's values: in place, unless the export has not aligned them.
+fn numbers<'a, T: Pod>(tensor: &TensorView<'a>) -> Cow<'a, [T]> {
+    let copy = |_| tensor.data().chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect();
+    bytemuck::try_cast_slice(tensor.data()).map_or_else(copy, Cow::Borrowed)
 }
 
 /// Reads `int8` or `f16`.
