@@ -2,7 +2,7 @@
 
 use crate::encoder::Shape;
 use crate::request::{Part, Request};
-use crate::{CancelToken, Input, Model, ModelOptions, Result, Session};
+use crate::{Input, Model, ModelOptions, Result, Session};
 
 /// `model` with a BERT of these sizes, and with seeded random weights throughout.
 pub fn reshape(
@@ -15,32 +15,32 @@ pub fn reshape(
 }
 
 /// An input that has been split into word pieces.
-pub struct Pieces<'a>(Request<'a>);
+pub struct Pieces<'a>(Vec<Request<'a>>);
 
 impl<'a> Pieces<'a> {
     /// Splits `input` as `model` would.
     pub fn new(model: &Model, input: &'a Input) -> Result<Self> {
-        Request::new(input, model.lexicon(), &CancelToken::default()).map(Self)
+        Request::all(input, model.lexicon()).map(Self)
     }
 
     /// How many the encoder sees, the two around each sentence included.
     pub fn count(&self) -> usize {
         let count = |part: Part| 2 + part.tokens.iter().map(|it| it.pieces.len()).sum::<usize>();
-        self.0.parts().map(count).sum()
+        self.0.iter().flat_map(Request::parts).map(count).sum()
     }
 }
 
 /// Runs the encoder alone, as one batch, and waits for it.
 pub fn encode<'a>(session: &Session, batch: impl Iterator<Item = &'a Pieces<'a>>) -> Result<()> {
-    let parts: Vec<_> = batch.flat_map(|pieces| pieces.0.parts()).collect();
+    let parts: Vec<_> = batch.flat_map(|pieces| &pieces.0).flat_map(Request::parts).collect();
     session.share(&parts, |worker, chunk| worker.encode(chunk))?.into_iter().collect()
 }
 
 /// Parses `input`, and calls `passed` with the name of each stage as it ends.
 pub fn trace(session: &Session, input: &Input, mut passed: impl FnMut(&'static str)) -> Result<()> {
-    let Pieces(request) = Pieces::new(&session.model, input)?;
+    let Pieces(requests) = Pieces::new(&session.model, input)?;
     passed("text");
-    request.parts().try_for_each(|part| {
+    requests.iter().flat_map(Request::parts).try_for_each(|part| {
         let analysis = session.worker(0).analyse(&[part], &session.options, &mut |stage| {
             passed(stage);
             Ok(())

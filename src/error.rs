@@ -1,5 +1,6 @@
 //! The one error type, with codes that are stable across releases and languages.
 
+use std::borrow::Cow;
 use std::collections::TryReserveError;
 use std::fmt;
 
@@ -54,7 +55,8 @@ impl ErrorKind {
 
     /// An error of this kind.
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error { kind: self, message: message.into() }
+        // C reads a message up to its first NUL.
+        Error { kind: self, message: message.into().replace('\0', "\\0").into() }
     }
 }
 
@@ -62,13 +64,17 @@ impl ErrorKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
+    message: Cow<'static, str>,
 }
 
 impl Error {
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.message
     }
 
     /// Keeps the message of a caught panic.
@@ -88,7 +94,9 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl From<TryReserveError> for Error {
-    fn from(cause: TryReserveError) -> Self {
-        ErrorKind::OutOfMemory.error(cause.to_string())
+    /// Allocates nothing, even when cloned.
+    fn from(_: TryReserveError) -> Self {
+        let message = "there is not enough memory: shorter records and smaller batches need less";
+        Self { kind: ErrorKind::OutOfMemory, message: message.into() }
     }
 }

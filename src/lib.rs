@@ -38,6 +38,7 @@
 mod backend;
 #[doc(hidden)]
 pub mod bench;
+mod call;
 mod cancel;
 mod document;
 mod encoder;
@@ -47,6 +48,7 @@ mod ffi;
 mod framenet;
 mod input;
 mod lexicon;
+mod memory;
 mod model;
 mod offsets;
 mod options;

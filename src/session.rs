@@ -9,16 +9,21 @@ use crate::engine::Worker;
 use crate::pool::Pool;
 use crate::request::{self, Part, Request};
 use crate::{
-    CancelToken, Document, Error, ErrorKind, Input, Model, Result, Sentence, SessionOptions,
+    CancelToken, Document, Error, ErrorKind, Input, Model, Result, Sentence, SessionOptions, call,
+    memory,
 };
 
 const MAX_THREADS: usize = 1024;
+/// The most that analysing a piece allocates beside the scratch space, results included.
+const PIECE_BYTES: usize = 16 << 10;
+/// The most that one alternative frame takes.
+const ALTERNATIVE_BYTES: usize = 128;
 
 /// Parses text with a [`Model`], for one caller at a time. It keeps the model alive.
 pub struct Session {
     pub(crate) model: Model,
     pub(crate) options: SessionOptions,
-    cancel: CancelToken,
+    pub(crate) cancel: CancelToken,
     pool: Option<Arc<Pool>>,
     /// One for each thread. No two threads take the same lock.
     workers: Vec<Mutex<Box<dyn Worker>>>,
@@ -48,17 +53,13 @@ impl Session {
     /// Parses prose.
     pub fn parse(&mut self, text: &str) -> Result<Document> {
         request::check_length(text.len())?;
-        self.parse_batch(&[Input::text(text)]).remove(0)
+        self.parse_batch(&[Input::text(memory::copy(text)?)]).remove(0)
     }
 
     /// Parses many inputs together. Each has its own outcome: a bad one never costs the others.
     /// After a cancellation or a device's failure, those not yet finished have that error.
     pub fn parse_batch(&mut self, inputs: &[Input]) -> Vec<Result<Document>> {
-        let prepare = |input| Request::new(input, self.model.lexicon(), &self.cancel);
-        let requests: Vec<_> = inputs.iter().map(prepare).collect();
-        let parts: Vec<_> = requests.iter().flatten().flat_map(Request::parts).collect();
-        let mut analyses = self.analyse(&parts).into_iter();
-        requests.into_iter().map(|request| request?.assemble(&mut analyses)).collect()
+        call::parse(self, inputs)
     }
 
     /// Makes later calls watch `token`, or nothing.
@@ -72,15 +73,18 @@ impl Session {
             his rice to a trader from the city and drove home to tell his family the news. ";
         self.model.touch();
         let input = Input::text(SENTENCE.repeat(self.model.engine().chunk_pieces() / 25));
-        let request = Request::new(&input, self.model.lexicon(), &self.cancel)?;
-        let parts: Vec<_> = request.parts().collect();
+        let requests = Request::all(&input, self.model.lexicon())?;
+        let parts: Vec<_> = requests.iter().flat_map(Request::parts).collect();
         (0..self.workers.len())
             .try_for_each(|at| self.run(&mut **self.worker(at), &parts).map(drop))
     }
 
-    /// An outcome for each part.
-    fn analyse(&self, parts: &[Part]) -> Vec<Result<Sentence>> {
-        let stopped = OnceLock::<Error>::new();
+    /// An outcome for each part, by chunk. `stopped` holds the error that ends the whole call.
+    pub(crate) fn analyse(
+        &self,
+        parts: &[Part],
+        stopped: &OnceLock<Error>,
+    ) -> Result<Vec<Vec<Result<Sentence>>>> {
         let attempt = |worker: &mut dyn Worker, parts: &[Part]| match stopped.get() {
             Some(error) => Err(error.clone()),
             None => self.run(worker, parts).inspect_err(|error| {
@@ -89,21 +93,25 @@ impl Session {
                 }
             }),
         };
-        let outcomes = self.share(parts, |worker, chunk| match attempt(worker, chunk) {
+        self.share(parts, |worker, chunk| match attempt(worker, chunk) {
             Ok(sentences) => sentences.into_iter().map(Ok).collect::<Vec<_>>(),
             // Each is tried alone, so that only the part at fault fails.
             Err(_) => chunk.chunks(1).map(|part| Ok(attempt(worker, part)?.remove(0))).collect(),
-        });
-        match outcomes {
-            Ok(chunks) => chunks.into_iter().flatten().collect(),
-            Err(error) => vec![Err(error); parts.len()],
-        }
+        })
     }
 
     fn run(&self, worker: &mut dyn Worker, parts: &[Part]) -> Result<Vec<Sentence>> {
+        memory::check_room(self.most_bytes(parts))?;
         let analyse = || worker.analyse(parts, &self.options, &mut |_stage| self.cancel.check());
         // A worker resets its back end before each chunk, so a panic leaves nothing behind.
         catch_unwind(AssertUnwindSafe(analyse)).unwrap_or_else(|it| Err(Error::from_panic(&*it)))
+    }
+
+    /// The most that analysing `parts` allocates beside the scratch space.
+    fn most_bytes(&self, parts: &[Part]) -> usize {
+        let frames = self.options.alternatives.min(self.model.lexicon().frames.names.len());
+        let piece = PIECE_BYTES + frames * ALTERNATIVE_BYTES;
+        parts.iter().map(|part| piece * part.cost() + 8 * part.bytes()).sum()
     }
 
     /// Runs `job` on each chunk of `parts`. Threads share one chunk by operation, and several by

@@ -6,9 +6,8 @@ mod text;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
-    let (mut words, mut ends) = (Vec::new(), Vec::new());
-    text::split_words(&text, &mut words);
-    text::split_sentences(&text, &words, &mut ends);
+    let words = Vec::from_iter(text::split_words(&text));
+    let ends = Vec::from_iter(text::split_sentences(&text, &words));
     assert!(words.is_sorted_by(|a, b| a.end <= b.start));
     assert!(ends.is_sorted_by(|a, b| a < b) && ends.first() != Some(&0));
     assert_eq!(ends.last().copied().unwrap_or(0), words.len());

@@ -8,7 +8,7 @@ use super::boundary::{
     required,
 };
 use super::error::framelet_error;
-use crate::{Document, Error, ErrorKind, Input, Result, Target};
+use crate::{Document, Error, ErrorKind, Input, Result, Session, Target, memory};
 
 /// The most bytes of text in one record.
 pub const FRAMELET_MAX_RECORD_BYTES: usize = 33554432;
@@ -47,15 +47,19 @@ pub struct framelet_batch {
 }
 
 impl framelet_batch {
-    pub(super) fn inputs(&self) -> &[Input] {
-        &self.inputs
-    }
-
-    /// Puts the refused records back among the engine's outcomes for the others.
-    pub(super) fn outcomes(&self, parsed: Vec<Result<Document>>) -> Vec<Result<Document>> {
-        let mut parsed = parsed.into_iter();
-        let outcome = |refusal: &Option<Error>| refusal.clone().map(Err).or_else(|| parsed.next());
-        self.refusals.iter().filter_map(outcome).collect()
+    /// An outcome for each record: its refusal, or what the session makes of it.
+    pub(super) fn parse(&self, session: &mut Session) -> Result<Vec<Result<Document>>> {
+        let mut outcomes = Vec::new();
+        outcomes.try_reserve_exact(self.refusals.len())?;
+        memory::check_room(self.inputs.len() * size_of::<Result<Document>>())?;
+        let mut parsed = session.parse_batch(&self.inputs).into_iter();
+        for refusal in &self.refusals {
+            outcomes.extend(match refusal {
+                Some(error) => Some(memory::check_room(0).and_then(|()| Err(error.clone()))),
+                None => parsed.next(),
+            });
+        }
+        Ok(outcomes)
     }
 
     pub(super) fn add_text(&mut self, text: &[u8], kind: fn(String) -> Input) -> Result<()> {
@@ -71,6 +75,7 @@ impl framelet_batch {
         }
         self.refusals.try_reserve(1)?;
         self.inputs.try_reserve(1)?;
+        memory::check_room(0)?;
         match input.and_then(|()| read()) {
             Ok(input) => {
                 self.bytes += bytes;
@@ -113,14 +118,12 @@ fn decode(bytes: &[u8], word: Option<usize>) -> Result<String> {
         let byte = cause.valid_up_to();
         ErrorKind::Encoding.error(format!("{what} is not valid Unicode at UTF-8 byte {byte}"))
     })?;
-    let mut copy = String::new();
-    copy.try_reserve_exact(text.len() + 1)?;
-    copy.push_str(text);
-    Ok(copy)
+    memory::copy(text)
 }
 
 fn word_indices(words: &[u32], what: &str) -> Result<Vec<usize>> {
     at_most(words.len(), FRAMELET_MAX_WORDS, what)?;
+    memory::check_room(words.len() * size_of::<usize>())?;
     Ok(words.iter().map(|&word| word as usize).collect())
 }
 
@@ -180,6 +183,7 @@ pub unsafe extern "C" fn framelet_batch_add_words(
         let words = unsafe { borrow_strings(words, lengths, count, "words") }?;
         let spaces = count.saturating_sub(1);
         batch.add(words.iter().map(|word| word.len()).fold(spaces, usize::saturating_add), || {
+            memory::check_room(2 * count * size_of::<String>())?;
             let words = words.iter().enumerate().map(|(index, word)| decode(word, Some(index)));
             words.collect::<Result<Vec<_>>>().map(Input::words)
         })
@@ -226,15 +230,16 @@ pub unsafe extern "C" fn framelet_batch_add_target(
             let words = word_indices(words, "words in a target")?;
             let targets = input.targets.get_or_insert_default();
             at_most(targets.len() + 1, FRAMELET_MAX_WORDS, "targets")?;
-            targets.push(Target { words, lexical_unit: lexical_unit?, lexicon, frame: frame? });
-            Ok(())
+            let (lexical_unit, frame) = (lexical_unit?, frame?);
+            memory::push(targets, Target { words, lexical_unit, lexicon, frame })
         })
     })
 }
 
 fn target_name(name: &CStr) -> Result<String> {
-    let message = || format!("the target's {name:?} is not valid Unicode");
-    name.to_str().map(String::from).map_err(|_| ErrorKind::Encoding.error(message()))
+    let shown = name.to_bytes()[..name.count_bytes().min(80)].escape_ascii();
+    let message = || format!("the target's \"{shown}\" is not valid Unicode");
+    memory::copy(name.to_str().map_err(|_| ErrorKind::Encoding.error(message()))?)
 }
 
 /// Gives the last record, which must be of words, an empty list of targets, so that none is detected.

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
 
 use super::error::framelet_error;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, memory};
 
 /// Runs an export that can fail, and turns a panic into its error.
 pub(super) fn attempt(body: impl FnOnce() -> Result<()>) -> Option<Box<framelet_error>> {
@@ -88,6 +88,7 @@ pub(super) unsafe fn borrow_strings<'a>(
     count: usize,
     name: &str,
 ) -> Result<Vec<&'a [u8]>> {
+    memory::check_room(2 * count * size_of::<&[u8]>())?;
     let item = format!("one of {name}");
     // SAFETY: the caller vouches for every pointer, and `index` is below `count`.
     unsafe {

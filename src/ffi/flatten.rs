@@ -10,32 +10,32 @@ use super::error::{FRAMELET_OK, code};
 use super::items::*;
 use super::result::framelet_result;
 use crate::offsets::{OffsetUnit, Offsets};
-use crate::{Coreness, Document, ErrorKind, Frame, Proposition, Reading, Result, Sentence};
+use crate::{
+    Coreness, Document, Error, ErrorKind, Frame, Proposition, Reading, Result, Sentence, memory,
+};
 
 pub(super) fn flatten(
     outcomes: Vec<Result<Document>>,
     unit: OffsetUnit,
 ) -> Result<framelet_result> {
-    let messages: Vec<String> = outcomes
-        .iter()
-        .map(|outcome| outcome.as_ref().err().map(|error| error.to_string().replace('\0', "\\0")))
-        .map(Option::unwrap_or_default)
-        .collect();
+    memory::check_room(0)?;
     let mut writer = Writer {
         result: framelet_result::default(),
         labels: HashMap::with_capacity(128),
         offsets: Offsets::new("", unit),
         first_word: 0,
     };
-    for (outcome, message) in outcomes.iter().zip(&messages) {
+    writer.reserve(outcomes.iter().flatten().flat_map(|document| &document.sentences))?;
+    for outcome in &outcomes {
         let first_sentence = next(&writer.result.sentences);
         if let Ok(document) = outcome {
+            memory::check_room(document.text.len())?;
             writer.offsets = Offsets::new(&document.text, unit);
             document.sentences.iter().try_for_each(|sentence| writer.sentence(sentence))?;
         }
         let record = framelet_record {
             text: ptr::null(),
-            message: writer.label(message)?,
+            message: writer.label(outcome.as_ref().err().map_or("", Error::message))?,
             text_bytes: 0,
             status: outcome.as_ref().map_or_else(|error| code(error.kind()), |_| FRAMELET_OK),
             first_sentence,
@@ -64,9 +64,7 @@ fn push<T>(array: &mut Vec<T>, item: T) -> Result<()> {
     if array.len() >= FRAMELET_NONE as usize {
         return Err(ErrorKind::Limit.error("the result is too large: split the batch"));
     }
-    array.try_reserve(1)?;
-    array.push(item);
-    Ok(())
+    memory::push(array, item)
 }
 
 /// The index that the next item will have.
@@ -101,6 +99,20 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
+    /// Sizes the longest arrays at once. Left to double, they would need up to twice the room.
+    fn reserve(&mut self, sentences: impl Iterator<Item = &'a Sentence> + Clone) -> Result<()> {
+        let words = sentences.clone().map(|sentence| sentence.words.len());
+        let propositions = sentences.clone().flat_map(|sentence| &sentence.propositions);
+        let arguments = propositions.clone().map(|it| it.reading.arguments.len());
+        let frames = sentences.flat_map(|sentence| &sentence.frames);
+        let elements = frames.clone().map(|frame| frame.elements.len());
+        self.result.words.try_reserve_exact(words.sum())?;
+        self.result.propositions.try_reserve_exact(propositions.count())?;
+        self.result.arguments.try_reserve_exact(arguments.sum())?;
+        self.result.frames.try_reserve_exact(frames.count())?;
+        Ok(self.result.elements.try_reserve_exact(elements.sum())?)
+    }
+
     /// The label's distance into the block, for `point_at_labels`.
     fn label(&mut self, label: &'a str) -> Result<*const c_char> {
         self.labels.try_reserve(1)?;

@@ -80,7 +80,7 @@ impl framelet_session {
         batch: &framelet_batch,
         token: Option<&framelet_cancel_token>,
     ) -> Result<Vec<Result<Document>>> {
-        Ok(batch.outcomes(self.enter(token)?.parse_batch(batch.inputs())))
+        batch.parse(&mut *self.enter(token)?)
     }
 }
 

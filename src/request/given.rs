@@ -19,6 +19,13 @@ pub(crate) struct GivenTarget<'a> {
     pub frame: Option<u32>,
 }
 
+/// The most that checked copies of an input's predicates and targets take.
+pub(super) fn bytes(input: &Input) -> usize {
+    let target = |target: &Target| 256 + 2 * size_of_val(&target.words[..]);
+    let predicates = input.predicates.as_deref().map_or(0, size_of_val);
+    2 * predicates + input.targets.iter().flatten().map(target).sum::<usize>()
+}
+
 fn invalid(message: String) -> Error {
     ErrorKind::InvalidInput.error(message)
 }

@@ -1,24 +1,28 @@
-//! An input on its way to the network: checked, split into words and pieces, and cut into parts.
+//! A sentence on its way to the network: split into pieces, and cut into parts.
 
 mod assemble;
 mod given;
+mod layout;
 
 pub(crate) use given::GivenTarget;
+pub(crate) use layout::Layout;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::input::Content;
 use crate::lexicon::Lexicon;
 use crate::syntax::forms;
-use crate::text::{WordPiece, split_sentences, split_words};
-use crate::{CancelToken, ErrorKind, Input, Result};
+use crate::text::WordPiece;
+use crate::{ErrorKind, Input, Result, memory};
 
 /// The most given targets in one part. More would take unbounded scratch space.
 const PART_TARGETS: usize = 128;
+/// The most that a token takes, with its pieces and its share of the cuts, apart from its text.
+const TOKEN_BYTES: usize = 512;
 
 pub(crate) struct Request<'a> {
     input: &'a Input,
+    /// The whole input's.
     text: Cow<'a, str>,
     tokens: Vec<Token>,
     pieces: Vec<u32>,
@@ -52,8 +56,8 @@ impl Part<'_> {
     /// These words, each of no pieces. It is never freed.
     #[cfg(test)]
     pub fn sample(words: &[&str]) -> &'static Part<'static> {
-        let content = Content::Words(words.iter().map(|&word| word.into()).collect());
-        let Layout { text, words, .. } = Layout::new(&content).unwrap();
+        let content = crate::input::Content::Words(words.iter().map(|&word| word.into()).collect());
+        let (text, words) = layout::words(&content).unwrap();
         let text = text.into_owned().leak();
         let token = |bytes: Range<usize>| Token {
             folded: forms::fold(&text[bytes.clone()]),
@@ -62,6 +66,11 @@ impl Part<'_> {
         };
         let tokens = Vec::from_iter(words.into_iter().map(token)).leak();
         Box::leak(Box::new(Part { text, tokens, pieces: &[], predicates: None, targets: None }))
+    }
+
+    /// The bytes in its words.
+    pub fn bytes(&self) -> usize {
+        self.tokens.iter().map(|token| token.bytes.len()).sum()
     }
 
     /// Its share of a chunk: about its pieces.
@@ -81,7 +90,7 @@ struct Cut<'a> {
 /// How a part stands to the one before it.
 #[derive(Clone, Copy)]
 enum Join {
-    NewSentence,
+    First,
     Continues,
     /// The same words again, for more targets.
     Repeats,
@@ -99,46 +108,46 @@ fn check_limit(count: usize, limit: usize, what: &str) -> Result<()> {
 }
 
 impl<'a> Request<'a> {
-    pub fn new(input: &'a Input, lexicon: &Lexicon, cancel: &CancelToken) -> Result<Self> {
-        cancel.check()?;
-        let Layout { text, words, ends } = Layout::new(&input.content)?;
-        let predicates = given::predicates(input, &words)?;
-        let targets = given::targets(input, words.len(), &lexicon.frames)?;
-        let sentences = || [0].iter().chain(&ends).zip(&ends).map(|(&start, &end)| start..end);
-        let longest = sentences().map(|sentence| sentence.len()).max().unwrap_or(0);
-        check_limit(longest, Input::MAX_WORDS, "words in one sentence")?;
+    /// `sentence` is one of the layout's [`sentences`](Layout::sentences).
+    pub fn new(layout: &Layout<'a>, sentence: Range<usize>, lexicon: &Lexicon) -> Result<Self> {
+        let (input, words) = (layout.input, &layout.words[sentence]);
+        // Every word is folded, and the splitter's buffers grow to fit the longest.
+        let kept: usize = words.iter().map(|word| TOKEN_BYTES + 3 * word.len()).sum();
+        let longest = words.iter().map(Range::len).max().unwrap_or(0);
+        memory::check_room(kept + 16 * longest + given::bytes(input))?;
 
+        let (mut splitter, mut pieces) = (WordPiece::default(), Vec::new());
+        let token = |bytes: &Range<usize>| {
+            let (folded, first) = (forms::fold(&layout.text[bytes.clone()]), pieces.len());
+            lexicon.vocabulary.split(&mut splitter, &folded, &mut pieces);
+            Token { bytes: bytes.clone(), folded, pieces: first..pieces.len() }
+        };
+        let tokens = words.iter().map(token).collect();
         let mut request =
-            Self { input, text, tokens: Vec::new(), pieces: Vec::new(), cuts: Vec::new() };
-        request.tokens.try_reserve_exact(words.len())?;
-        let mut splitter = WordPiece::default();
-        for sentence in sentences() {
-            cancel.check()?;
-            for bytes in words[sentence.clone()].iter().cloned() {
-                let (folded, first) =
-                    (forms::fold(&request.text[bytes.clone()]), request.pieces.len());
-                lexicon.vocabulary.split(&mut splitter, &folded, &mut request.pieces);
-                request.tokens.push(Token { bytes, folded, pieces: first..request.pieces.len() });
-            }
-            request.cut(sentence, lexicon.shape.window, predicates.as_deref(), targets.as_deref());
-        }
+            Self { input, text: layout.text.clone(), tokens, pieces, cuts: Vec::new() };
+        request.cut(lexicon.shape.window, layout.predicates.as_deref(), layout.targets.as_deref());
         Ok(request)
     }
 
-    /// Adds a sentence's parts, and gives each its share of what the caller gave.
+    /// One for each sentence of `input`.
+    pub fn all(input: &'a Input, lexicon: &Lexicon) -> Result<Vec<Self>> {
+        let layout = Layout::new(input, lexicon)?;
+        layout.sentences().map(|sentence| Self::new(&layout, sentence, lexicon)).collect()
+    }
+
+    /// Makes the parts, and gives each its share of what the caller gave.
     fn cut(
         &mut self,
-        sentence: Range<usize>,
         window: usize,
         predicates: Option<&[usize]>,
         targets: Option<&[GivenTarget<'a>]>,
     ) {
         // Half a window is nearer to what the model has learnt from, and is cheaper to attend over.
-        let fits = count_pieces(&self.tokens[sentence.clone()]) + 2 <= window;
+        let fits = count_pieces(&self.tokens) + 2 <= window;
         let room = if fits { window } else { window / 2 } - 2;
-        let (mut start, mut join) = (sentence.start, Join::NewSentence);
-        while start < sentence.end {
-            let tokens = start..start + part_length(&self.tokens[start..sentence.end], room);
+        let (mut start, mut join) = (0, Join::First);
+        while start < self.tokens.len() {
+            let tokens = start..start + part_length(&self.tokens[start..], room);
             let mut predicates = predicates.map(|all| given::predicates_in(all, &tokens));
             let mut targets = targets.map(|all| given::targets_in(all, &tokens).peekable());
             loop {
@@ -184,45 +193,4 @@ fn part_length(tokens: &[Token], room: usize) -> usize {
         (most / 2..most).rfind(|&at| marks.contains(&tokens[at].folded.as_str())).map(|at| at + 1)
     };
     after(&[".", "?", "!", ";", ":"]).or_else(|| after(&[",", "--", ")"])).unwrap_or(most)
-}
-
-/// An input's text, words and sentences.
-struct Layout<'a> {
-    text: Cow<'a, str>,
-    words: Vec<Range<usize>>,
-    /// The word just past each sentence.
-    ends: Vec<usize>,
-}
-
-impl<'a> Layout<'a> {
-    fn new(content: &'a Content) -> Result<Self> {
-        let (mut words, mut ends) = (Vec::new(), Vec::new());
-        let text = match content {
-            Content::Text(text) | Content::Sentence(text) => {
-                check_length(text.len())?;
-                // Room for a word in every byte. The pages that no word needs are never touched.
-                words.try_reserve_exact(text.len())?;
-                split_words(text, &mut words);
-                Cow::from(text)
-            }
-            Content::Words(given) => {
-                check_limit(given.len(), Input::MAX_WORDS, "words in one sentence")?;
-                let mut start = 0;
-                for (place, word) in given.iter().enumerate() {
-                    if word.is_empty() {
-                        return Err(ErrorKind::InvalidInput.error(format!("word {place} is empty")));
-                    }
-                    words.push(start..start + word.len());
-                    start += word.len() + 1;
-                }
-                check_length(start.saturating_sub(1))?;
-                Cow::from(given.join(" "))
-            }
-        };
-        match content {
-            Content::Text(_) => split_sentences(&text, &words, &mut ends),
-            _ => ends.push(words.len()),
-        }
-        Ok(Self { text, words, ends })
-    }
 }

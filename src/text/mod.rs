@@ -1,7 +1,7 @@
 //! Text to words, words to sentences, and words to word pieces.
 //!
 //! Words and sentences follow the English Web Treebank of Universal Dependencies, on which the
-//! network is trained. Every step takes linear time and writes into its caller's buffers.
+//! network is trained. Every step takes linear time.
 
 mod characters;
 mod sentences;

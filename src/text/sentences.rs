@@ -12,21 +12,24 @@ const CLOSING_BRACKETS: [char; 3] = [')', ']', '}'];
 /// How many words ahead a list's second item is sought.
 const MAX_FIRST_ITEM: usize = 48;
 
-/// Replaces `ends` with the index in `words` just past each sentence.
-pub(crate) fn split_sentences(text: &str, words: &[Range<usize>], ends: &mut Vec<usize>) {
-    ends.clear();
+/// The index in `words` just past each sentence.
+pub(crate) fn split_sentences<'a>(
+    text: &'a str,
+    words: &'a [Range<usize>],
+) -> impl Iterator<Item = usize> {
     let prose = Prose { text, words };
     let mut state = State::default();
-    for next in 1..words.len() {
+    let inner = (1..words.len()).filter(move |&next| {
         state.read(prose, next - 1);
         let breaks = line_breaks(prose.space_before(next));
         let is_item = breaks > 0 && prose.opens_item(next, state.in_list);
-        if breaks > 1 || is_item || state.ends_before(prose, next) {
-            ends.push(next);
+        let ends = breaks > 1 || is_item || state.ends_before(prose, next);
+        if ends {
             state = State { start: next, in_list: state.in_list && breaks < 2, ..State::default() };
         }
-    }
-    ends.extend((!words.is_empty()).then_some(words.len()));
+        ends
+    });
+    inner.chain((!words.is_empty()).then_some(words.len()))
 }
 
 #[derive(Clone, Copy)]

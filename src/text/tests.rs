@@ -5,18 +5,15 @@ use super::{WordPiece, split_sentences, split_words};
 use crate::random::Random;
 
 fn words(text: &str) -> Vec<&str> {
-    let mut ranges = Vec::new();
-    split_words(text, &mut ranges);
-    ranges.into_iter().map(|bytes| &text[bytes]).collect()
+    split_words(text).map(|bytes| &text[bytes]).collect()
 }
 
 /// `marked` has a bar where each sentence but the last ends.
 #[track_caller]
 fn assert_sentences(marked: &str) {
     let text = marked.replace('|', "");
-    let (mut ranges, mut ends) = (Vec::new(), Vec::new());
-    split_words(&text, &mut ranges);
-    split_sentences(&text, &ranges, &mut ends);
+    let ranges = Vec::from_iter(split_words(&text));
+    let ends = Vec::from_iter(split_sentences(&text, &ranges));
     let starts = [0].into_iter().chain(ends.iter().copied());
     let found: Vec<_> = starts
         .zip(&ends)
@@ -75,12 +72,11 @@ fn any_text_is_covered_by_words_and_sentences() {
         "\u{200D}", "\u{A0}", "http://", "com", "Dr", "ph.d", "w/", "The", "co",
     ];
     let mut random = Random(1);
-    let (mut ranges, mut ends) = (Vec::new(), Vec::new());
     for _ in 0..50_000 {
         let text: String =
             (0..random.below(12)).map(|_| parts[random.below(parts.len())]).collect();
-        split_words(&text, &mut ranges);
-        split_sentences(&text, &ranges, &mut ends);
+        let ranges = Vec::from_iter(split_words(&text));
+        let ends = Vec::from_iter(split_sentences(&text, &ranges));
         let covered: String = ranges.iter().map(|bytes| &text[bytes.clone()]).collect();
         assert_eq!(covered, text.replace(char::is_whitespace, ""), "{text:?}");
         assert!(ranges.iter().all(|bytes| !bytes.is_empty()), "{text:?}");

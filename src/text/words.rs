@@ -3,6 +3,7 @@
 //! Each stretch without white space is read from left to right. A rule looks ahead only a bounded
 //! way, or over characters that it then takes, which keeps the time linear.
 
+use std::iter;
 use std::ops::Range;
 
 use super::characters::{
@@ -19,21 +20,24 @@ const MAX_NAME: usize = 64;
 /// More bytes than this without a space are data, such as base64 or minified code, and one word.
 const MAX_STRETCH: usize = 2048;
 
-/// Replaces `words` with the byte ranges of the words of `text`. They cover all but white space.
-pub(crate) fn split_words(text: &str, words: &mut Vec<Range<usize>>) {
-    words.clear();
-    let mut start = run(text, char::is_whitespace);
-    while start < text.len() {
-        let end = start + run(&text[start..], |c| !c.is_whitespace());
-        while start < end {
-            let place =
-                Place { before: &text[..start], rest: &text[start..end], after: &text[end..] };
-            let length = if end - start > MAX_STRETCH { end - start } else { place.word() };
-            words.push(start..start + length);
-            start += length;
+/// The byte ranges of the words of `text`. They cover all but white space.
+pub(crate) fn split_words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    // What is left of the current stretch.
+    let (mut start, mut end) = (0, 0);
+    iter::from_fn(move || {
+        if start == end {
+            start += run(&text[start..], char::is_whitespace);
+            end = start + run(&text[start..], |c| !c.is_whitespace());
         }
-        start += run(&text[end..], char::is_whitespace);
-    }
+        let place = Place { before: &text[..start], rest: &text[start..end], after: &text[end..] };
+        let length = match end - start {
+            0 => return None,
+            1..=MAX_STRETCH => place.word(),
+            data => data,
+        };
+        start += length;
+        Some(start - length..start)
+    })
 }
 
 /// Where a word begins. Each rule gives the word's length in bytes.

@@ -4,8 +4,11 @@ use std::{iter, thread};
 
 use framelet::{ErrorKind, Input, Sentence, Target};
 
-use crate::tiny::WINDOW;
-use crate::{SMALL, TINY, assert_refused, document, memory, sentence, session, words};
+use crate::tiny::{SENTENCE, WINDOW};
+use crate::{
+    SMALL, TINY, assert_refused, document, documents, invariants, memory, sentence, session,
+    session_with, words,
+};
 
 /// Words of one piece each.
 fn rice(count: usize) -> Input {
@@ -109,21 +112,68 @@ fn input_past_a_limit_is_refused() {
 fn memory_grows_linearly_with_a_sentence() {
     let [short, long] = [2000, 8000].map(|count| {
         let input = [rice(count)];
-        memory::measure(|| assert!(session(&TINY).parse_batch(&input)[0].is_ok())).total
+        memory::measure(|| assert!(session(&TINY).parse_batch(&input)[0].is_ok())).peak
     });
     assert!(long < 5 * short, "{short} bytes became {long}");
 }
 
 #[test]
-fn a_lack_of_memory_is_an_error_and_the_session_goes_on() {
-    let (mut session, text) = (session(&SMALL), "Mia bought rice.");
-    let expected = session.parse(text);
-    // The first lacks room for its words, and the second for the encoder's activations.
-    for input in [Input::text("Go on. ".repeat(50_000)), rice(200)] {
-        let outcome = memory::limit(512 << 10, || session.parse_batch(&[input]).remove(0));
-        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::OutOfMemory);
-        assert_eq!(session.parse(text), expected);
+fn prose_of_many_rounds_is_analysed_as_its_sentences_are() {
+    let (count, mut session) = (3000, session_with(&TINY, |options| options.threads = 2));
+    let alone = sentence(&mut session, Input::text(SENTENCE));
+    let long = Input::text([SENTENCE, " "].concat().repeat(count));
+    let found = documents(&mut session, &[long, Input::text(SENTENCE)]);
+    let scores = |it: &Sentence| Vec::from_iter(it.frames.iter().map(|frame| frame.score));
+    assert_eq!(found[0].sentences.len(), count);
+    assert!(found[0].sentences.iter().all(|sentence| scores(sentence) == scores(&alone)));
+    assert_eq!(found[1].sentences, [alone]);
+}
+
+/// If anything were allocated without a check, one of these caps would abort the test.
+#[test]
+fn under_any_cap_on_memory_an_input_passes_or_is_refused() {
+    let mut session = session_with(&TINY, |options| options.alternatives = 8);
+    let expected = session.parse(SENTENCE);
+    let wide = Target::new(0..2000).lexicon(false);
+    for input in [
+        Input::text([SENTENCE, " "].concat().repeat(1000)),
+        Input::text("A! ".repeat(10_000)),
+        Input::sentence("he buys rice ".repeat(3000)),
+        Input::words(["É;".repeat(200_000)]).predicates([0; 20]),
+        Input::words(SENTENCE.split(' ')).predicates(vec![1; 10_000]),
+        rice(2000).targets(vec![wide; 200]),
+    ] {
+        let (inputs, mut cap) = ([input], 1 << 16);
+        loop {
+            let found = memory::cap(cap, || session.parse_batch(&inputs));
+            let Err(error) = &found[0] else { break };
+            assert_eq!(error.kind(), ErrorKind::OutOfMemory);
+            assert_eq!(session.parse(SENTENCE), expected);
+            cap += cap / 3;
+        }
+        assert!(cap > 3 << 20, "it passed in {cap} bytes, and so tests nothing");
     }
+}
+
+#[test]
+fn a_record_that_outgrows_memory_leaves_room_for_the_next() {
+    let (mut session, long) = (session(&TINY), [SENTENCE, " "].concat().repeat(10_000));
+    let inputs = [Input::text(long), Input::text(SENTENCE)];
+    let found = memory::cap(16 << 20, || session.parse_batch(&inputs));
+    assert_eq!(found[0].as_ref().unwrap_err().kind(), ErrorKind::OutOfMemory);
+    assert_eq!(found[1], session.parse(SENTENCE));
+}
+
+#[test]
+#[ignore = "takes a minute, and over a gigabyte"]
+fn sixteen_mib_of_prose_pass() {
+    let prose = include_str!("../../benches/sentences.txt");
+    let input = [Input::text(prose.repeat((16usize << 20).div_ceil(prose.len())))];
+    let mut found = Vec::new();
+    let peak = memory::measure(|| found = session(&TINY).parse_batch(&input)).peak;
+    let document = found.remove(0).unwrap();
+    invariants::check(&document);
+    println!("{} bytes for each byte", peak / document.text.len());
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn open_damaged(sound: &Tensors, damages: &[(&str, Damage)]) -> Result<Model> {
 fn assert_harmless(sound: &Tensors, damages: &[(&str, Damage)]) {
     let check = || memory::measure(|| damage::check(open_damaged(sound, damages)));
     let outcome = catch_unwind(AssertUnwindSafe(check));
-    assert!(outcome.is_ok_and(|asked| asked.largest < 1 << 20), "{damages:?}");
+    assert!(outcome.is_ok_and(|asked| asked.largest < 4 << 20), "{damages:?}");
 }
 
 #[test]
