@@ -1,10 +1,11 @@
 //! Finds where sentences end: at a stop, a blank line or a list item, and at a capital that only
-//! the start of a sentence explains.
+//! the start of a sentence explains. In text that is all in one case, the words themselves must
+//! tell what a capital would.
 
 use std::ops::Range;
 
 use super::characters::{STOPS, fits, is_among, is_capitalised, line_breaks};
-use super::word_lists::{CONNECTIVES, EMOTICONS, OPENERS, REPORTING};
+use super::word_lists::{CONNECTIVES, EMOTICONS, OPENERS, REPORTING, SURE_OPENERS};
 
 const BULLETS: [char; 9] = ['•', '◦', '▪', '‣', '●', '○', '■', '►', '✓'];
 const QUOTES: [char; 7] = ['"', '\'', '”', '’', '»', '“', '‘'];
@@ -89,7 +90,7 @@ impl<'a> Prose<'a> {
 
     /// Whether a mail's time stamp, such as `03/14/2015 09:26 AM`, begins at `index`.
     fn is_stamp(self, index: usize) -> bool {
-        matches!(self.word(index + 2), "AM" | "PM")
+        is_among(self.word(index + 2), &["am", "pm"])
             && fits(self.word(index + 1), "99:99")
             && ["99/99/99", "99/99/9999"].iter().any(|date| fits(self.word(index), date))
     }
@@ -122,12 +123,18 @@ struct State {
     stop: Option<usize>,
     /// Whether a sentence of this paragraph began with a list marker.
     in_list: bool,
+    has_lower: bool,
+    has_upper: bool,
 }
 
 impl State {
     fn read(&mut self, prose: Prose, index: usize) {
         let marker = if index < self.start + 2 { prose.marker(self.start) } else { 0 };
         self.in_list |= marker > 0;
+        for word in [index, index + 1].map(|at| prose.word(at)) {
+            self.has_lower |= word.contains(char::is_lowercase);
+            self.has_upper |= word.contains(char::is_uppercase);
+        }
         if prose.word(index).chars().all(|c| STOPS.contains(&c)) {
             let numbers_item =
                 index >= 2 && prose.word(index - 2) == ":" && prose.word(index - 1) == "1";
@@ -137,9 +144,19 @@ impl State {
         }
     }
 
+    /// Whether it, with the next word, is all in one case.
+    fn is_caseless(&self) -> bool {
+        !(self.has_lower && self.has_upper)
+    }
+
+    /// Whether `word` begins as a sentence does.
+    fn looks_first(&self, word: &str) -> bool {
+        is_capitalised(word) || (self.is_caseless() && is_among(word, SURE_OPENERS))
+    }
+
     fn ends_before(&self, prose: Prose, next: usize) -> bool {
         match self.stop {
-            Some(stop) => ends_at_stop(prose, stop, next),
+            Some(stop) => self.ends_at_stop(prose, stop, next),
             None => self.ends_without_stop(prose, next),
         }
     }
@@ -149,42 +166,51 @@ impl State {
         if word.starts_with(BULLETS) {
             return true;
         }
-        if last.starts_with("http") && (word.starts_with("http") || is_capitalised(word)) {
+        let is_url = |word: &str| word.starts_with("http") || word.starts_with("HTTP");
+        if is_url(last) && (is_url(word) || self.looks_first(word)) {
             return true;
         }
         if prose.is_stamp(next) {
-            return !last.starts_with(char::is_lowercase) && !matches!(last, "On" | ":" | ",");
+            let may_be_name = self.is_caseless() || !last.starts_with(char::is_lowercase);
+            return may_be_name && !is_among(last, CONNECTIVES) && !matches!(last, ":" | ",");
         }
-        if !word.starts_with(char::is_uppercase) || next == self.start + prose.marker(self.start) {
+        let may_open = if self.is_caseless() { char::is_alphabetic } else { char::is_uppercase };
+        if !word.starts_with(may_open) || next == self.start + prose.marker(self.start) {
             return false;
         }
         let is_rule = last.len() >= 4 && last.bytes().all(|byte| b"-=_*~".contains(&byte));
-        let opens = is_capitalised(word)
-            && is_among(word, OPENERS)
-            && prose.word(next + 1).starts_with(char::is_lowercase)
-            && !prose.is_title_case(next);
-        let may_end = last.ends_with(char::is_alphanumeric) && !is_among(last, CONNECTIVES);
+        let opens = || {
+            is_capitalised(word)
+                && is_among(word, OPENERS)
+                && prose.word(next + 1).starts_with(char::is_lowercase)
+                && !prose.is_title_case(next)
+        };
+        let may_end = || last.ends_with(char::is_alphanumeric) && !is_among(last, CONNECTIVES);
         let follows_stamp = next == self.start + 3 && prose.is_stamp(self.start);
-        is_rule || follows_stamp || EMOTICONS.contains(&last) || (opens && may_end)
+        is_rule || follows_stamp || EMOTICONS.contains(&last) || (opens() && may_end())
     }
-}
 
-fn ends_at_stop(prose: Prose, stop: usize, next: usize) -> bool {
-    let (mark, word) = (prose.word(stop), prose.word(next));
-    if prose.trails(next) || word.starts_with([',', ';', ':']) || word.starts_with(STOPS) {
-        return false;
+    fn ends_at_stop(&self, prose: Prose, stop: usize, next: usize) -> bool {
+        let (mark, word) = (prose.word(stop), prose.word(next));
+        if prose.trails(next) || word.starts_with([',', ';', ':']) || word.starts_with(STOPS) {
+            return false;
+        }
+        if mark.ends_with("..")
+            || mark.ends_with('…')
+            || (mark == "." && prose.word(stop - 1) == ".")
+        {
+            return is_capitalised(word) || (self.is_caseless() && is_among(word, &["i", "we"]));
+        }
+        if prose.space_before(next).is_empty() && mark.is_ascii() {
+            let opens = word.starts_with(char::is_uppercase) || self.looks_first(word);
+            return opens && prose.word(stop - 1).len() > 1;
+        }
+        let is_enclosed = prose.word(next - 1).starts_with(QUOTES)
+            || prose.word(next - 1).starts_with(CLOSING_BRACKETS);
+        let goes_on = word.starts_with(char::is_lowercase)
+            && !(self.is_caseless() && (mark == "." || self.looks_first(word)));
+        let is_reported =
+            || mark != "." && (next..next + 2).any(|at| is_among(prose.word(at), REPORTING));
+        !(is_enclosed && (goes_on || is_reported()))
     }
-    let is_lower = word.starts_with(char::is_lowercase);
-    if mark.ends_with("..") || mark.ends_with('…') || (mark == "." && prose.word(stop - 1) == ".")
-    {
-        return is_capitalised(word);
-    }
-    if prose.space_before(next).is_empty() && mark.is_ascii() {
-        return word.starts_with(char::is_uppercase) && prose.word(stop - 1).len() > 1;
-    }
-    let is_enclosed = prose.word(next - 1).starts_with(QUOTES)
-        || prose.word(next - 1).starts_with(CLOSING_BRACKETS);
-    let is_reported =
-        || mark != "." && (next..next + 2).any(|at| is_among(prose.word(at), REPORTING));
-    !(is_enclosed && (is_lower || is_reported()))
 }

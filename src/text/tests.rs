@@ -56,6 +56,21 @@ fn sentences_end_at_stops_but_not_at_abbreviations() {
 }
 
 #[test]
+fn text_in_one_case_is_split_by_its_words() {
+    for marked in [
+        "he said “go.”| nobody did (as usual.)| \"why?\" she asked.| \"stop!\"| we did",
+        "george w. bush spoke...| i left... and slept",
+        "ann wu|\n03/14/2015 09:26 am|\nmeet me on 03/15/2015 10:00 am eastern",
+        "see https://example.org| it has more :)| come soon -----| notes follow",
+    ] {
+        assert_sentences(marked);
+        assert_sentences(&marked.to_uppercase());
+    }
+    assert_sentences("we tried plan b.| it failed.|the end");
+    assert_sentences("Ann's sign said “Closed.” in red... i think");
+}
+
+#[test]
 fn lines_end_sentences_only_when_blank_or_listed() {
     assert_sentences("Ines took\r\nthe crate to\nTom\n- and he paid\n12.| Good");
     assert_sentences("A Town Mends The Bridge|\r\n \r\nTolls rise|\u{2029}again");

@@ -84,6 +84,13 @@ pub(super) const OPENERS: &[&str] = &[
     "your",
 ];
 
+/// Words that, after a doubtful stop, more often open a sentence than go on with one.
+#[rustfmt::skip]
+pub(super) const SURE_OPENERS: &[&str] = &[
+    "anyway", "he", "here", "how", "however", "i", "if", "it", "let", "my", "please", "she", "thank",
+    "thanks", "the", "there", "they", "this", "we", "what", "why", "you",
+];
+
 /// Words that call for more, so that no sentence ends on them without a stop.
 #[rustfmt::skip]
 pub(super) const CONNECTIVES: &[&str] = &[

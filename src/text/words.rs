@@ -93,7 +93,16 @@ impl Place<'_> {
         let next_word = &next[..run(next, char::is_alphabetic)];
         let ends_paragraph = next.is_empty() || line_breaks(space) > 1;
         let opens = is_capitalised(next_word) && (next_word == "I" || is_among(next_word, OPENERS));
-        let is_initial = initials == 1 && name != "I" && name.starts_with(char::is_uppercase);
+        // Without capitals, `george w. bush` differs from `plan b. it failed` only in what follows.
+        let leads_to_name = || {
+            self.before.ends_with(char::is_whitespace)
+                && next_word.starts_with(char::is_lowercase)
+                && !is_among(next_word, OPENERS)
+                && next_word != "i"
+        };
+        let is_initial = initials == 1
+            && !name.eq_ignore_ascii_case("i")
+            && (name.starts_with(char::is_uppercase) || leads_to_name());
         let is_et_al = name == "al" && self.before.trim_end().ends_with("et");
         let keeps_stop = if is_among(name, TITLES) {
             let is_noun = initials == 0 && name.starts_with(char::is_lowercase) && name != "vs";
