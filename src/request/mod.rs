@@ -73,9 +73,14 @@ impl Part<'_> {
         self.tokens.iter().map(|token| token.bytes.len()).sum()
     }
 
+    /// The pieces that the encoder sees, the two around it included.
+    pub fn length(&self) -> usize {
+        2 + count_pieces(self.tokens)
+    }
+
     /// Its share of a chunk: about its pieces.
     pub fn cost(&self) -> usize {
-        2 + count_pieces(self.tokens) + self.targets.map_or(0, <[_]>::len)
+        self.length() + self.targets.map_or(0, <[_]>::len)
     }
 }
 
