@@ -5,6 +5,7 @@
 //! side, at most 255, and a row is scaled so that two neighbouring inputs add up to at most ±128.
 //! No sum then passes 32,640. That costs half a bit of the inputs' precision, and no instruction.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use half::f16;
@@ -35,12 +36,37 @@ macro_rules! reduce {
     }};
 }
 
+/// Whether tests run the AVX-VNNI kernels on AVX-512's encoding of the same instruction.
+#[inline(always)]
+fn borrows_vnni() -> bool {
+    cfg!(test) && is_x86_feature_detected!("avx512vnni") && is_x86_feature_detected!("avx512vl")
+}
+
+/// `_mm256_dpbusd_avx_epi32`, in either encoding.
+///
+/// # Safety
+///
+/// The processor must have AVX-VNNI, unless this [borrows](borrows_vnni) it.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn dpbusd(mut sums: __m256i, unsigned: __m256i, signed: __m256i) -> __m256i {
+    macro_rules! encoded {
+        ($prefix:literal) => {
+            asm!(concat!($prefix, " vpdpbusd {}, {}, {}"), inout(ymm_reg) sums, in(ymm_reg) unsigned,
+                in(ymm_reg) signed, options(nomem, nostack, preserves_flags))
+        };
+    }
+    // SAFETY: it touches only its operands, and the caller vouches for the processor.
+    unsafe { if borrows_vnni() { encoded!("{{evex}}") } else { encoded!("{{vex}}") } }
+    sums
+}
+
 impl<const VNNI: bool> Avx2<VNNI> {
     pub fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("fma")
             && is_x86_feature_detected!("f16c")
-            && (!VNNI || is_x86_feature_detected!("avxvnni"));
+            && (!VNNI || is_x86_feature_detected!("avxvnni") || borrows_vnni());
         present.then_some(Self(()))
     }
 
@@ -87,13 +113,8 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
         fn call<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
-        #[inline(never)]
-        #[target_feature(enable = "avx2,fma,f16c,avxvnni")]
-        fn call_with_vnni<R>(kernel: impl FnOnce() -> R) -> R {
-            kernel()
-        }
         // SAFETY: `self` proves that the processor has these features.
-        unsafe { if VNNI { call_with_vnni(kernel) } else { call(kernel) } }
+        unsafe { call(kernel) }
     }
 
     #[inline(always)]
@@ -158,7 +179,7 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
         fn dot(sums: Integers, inputs: i32, weights: Integers) -> Integers {
             let inputs = [_mm256_set1_epi32(inputs); 2];
             if VNNI {
-                return halves!(_mm256_dpbusd_avx_epi32, sums, inputs, weights);
+                return halves!(dpbusd, sums, inputs, weights);
             }
             let pairs = halves!(_mm256_maddubs_epi16, weights, inputs);
             let fours = halves!(_mm256_madd_epi16, pairs, [_mm256_set1_epi16(1); 2]);
