@@ -59,8 +59,13 @@ pub(crate) struct Candidate {
 pub(crate) struct Pair {
     pub anchor: u32,
     pub word: u32,
-    /// Rows of the feature table. The first 0 ends the list: row 0 is never added.
-    pub features: [u16; 8],
+    /// Rows of the feature table. The first 0 ends the list: row 0 is never added. The CPU is faster
+    /// when those that seldom change from one pair to the next come first.
+    pub features: [u16; Self::FEATURES],
+}
+
+impl Pair {
+    pub const FEATURES: usize = 8;
 }
 
 /// Scores that an element has at each word: it starts here, it ends here, it covers this.

@@ -4,14 +4,20 @@
 use super::simd::{Lanes, Simd};
 
 const LINE: usize = size_of::<Lanes>();
-/// A core reads a fifth faster from four places at once than from one.
-const STREAMS: usize = 4;
 
 /// Where some weights lie. It is only ever a hint, so it borrows nothing.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Span {
     address: usize,
     bytes: usize,
+}
+
+impl Default for Span {
+    /// Nothing, at a real address: fetching from any other walks the page tables every time.
+    fn default() -> Self {
+        static SOMEWHERE: [u8; 1] = [0];
+        Self::of(&SOMEWHERE[..0])
+    }
 }
 
 impl Span {
@@ -20,32 +26,30 @@ impl Span {
     }
 }
 
-/// Fetches a span evenly over a number of steps.
+/// Fetches a span evenly over a number of turns, in a stream for each panel of a strip: a core
+/// reads a fifth faster from four places at once than from one. Asking for a line again costs
+/// less than a branch that would avoid it.
 #[derive(Clone, Copy)]
 pub(super) struct Lookahead {
     address: usize,
-    /// The bytes in each stream, and how many of them are due at each step.
+    /// The bytes in each stream, and how many of them a turn passes.
     stream: usize,
-    pace: isize,
-    credit: isize,
+    pace: usize,
 }
 
 impl Lookahead {
-    pub fn new(Span { address, bytes }: Span, steps: usize) -> Self {
-        let stream = bytes / STREAMS;
-        Self { address, stream, pace: stream.div_ceil(steps).min(LINE) as isize, credit: 0 }
+    #[inline(always)]
+    pub fn new<S: Simd>(_: S, Span { address, bytes }: Span, turns: usize) -> Self {
+        let stream = bytes / S::PANELS;
+        Self { address, stream, pace: stream.div_ceil(turns).min(LINE) }
     }
 
     #[inline(always)]
-    pub fn step<S: Simd>(&mut self, s: S) {
-        self.credit -= self.pace;
-        if self.credit < 0 {
-            for stream in 0..STREAMS {
-                s.prefetch(std::ptr::without_provenance(self.address + stream * self.stream));
-            }
-            self.address += LINE;
-            self.credit += LINE as isize;
+    pub fn turn<S: Simd>(&mut self, s: S) {
+        for stream in 0..S::PANELS {
+            s.prefetch(std::ptr::without_provenance(self.address + stream * self.stream));
         }
+        self.address += self.pace;
     }
 }
 

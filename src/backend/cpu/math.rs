@@ -3,12 +3,24 @@
 use super::simd::{LANES, Lanes, Simd};
 use crate::model::weights::{Cells, Norm, Table};
 
+/// Takes one step for each of `N` vectors. A processor looks too few instructions ahead to overlap
+/// long chains of steps, unless they are written side by side.
+macro_rules! each {
+    ($s:ident, |$at:ident| $step:expr) => {{
+        let mut all = [$s.splat(0.0); N];
+        for ($at, one) in all.iter_mut().enumerate() {
+            *one = $step;
+        }
+        all
+    }};
+}
+
 /// `terms` has the highest power first.
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(s: S, x: S::Floats, terms: [f32; N]) -> S::Floats {
-    let (mut sum, mut next) = (s.splat(terms[0]), 1);
-    while next < N {
-        (sum, next) = (s.mul_add(sum, x, s.splat(terms[next])), next + 1);
+fn polynomial<S: Simd, const N: usize>(s: S, x: [S::Floats; N], terms: &[f32]) -> [S::Floats; N] {
+    let mut sum = [s.splat(terms[0]); N];
+    for &term in &terms[1..] {
+        sum = each!(s, |i| s.mul_add(sum[i], x[i], s.splat(term)));
     }
     sum
 }
@@ -16,15 +28,19 @@ fn polynomial<S: Simd, const N: usize>(s: S, x: S::Floats, terms: [f32; N]) -> S
 /// `x Φ(x)` within 3e-6, as `max(x, 0) + t Φ(t)` with `t = -|x|`. The eighth root of `Φ(t)` is so
 /// smooth that a short minimax polynomial fits it, with no division and no exponential.
 #[inline(always)]
-pub(super) fn gelu<S: Simd>(s: S, x: S::Floats) -> S::Floats {
+fn gelu<S: Simd, const N: usize>(s: S, vectors: &mut [Lanes; N]) {
     const ROOT: [f32; 6] =
         [1.908_792_2e-4, 1.939_168_1e-3, 1.106_919_1e-3, -3.172_305e-2, 9.149_03e-2, 0.917_003_33];
-    let positive = s.max(x, s.splat(0.0));
-    let t = s.max(s.mul_add(positive, s.splat(-2.0), x), s.splat(-5.0));
-    let eighth_root = polynomial(s, t, ROOT);
-    let fourth_root = s.mul(eighth_root, eighth_root);
-    let square_root = s.mul(fourth_root, fourth_root);
-    s.mul_add(t, s.mul(square_root, square_root), positive)
+    let x = each!(s, |i| s.load(&vectors[i]));
+    let positive = each!(s, |i| s.max(x[i], s.splat(0.0)));
+    let t = each!(s, |i| s.max(s.mul_add(positive[i], s.splat(-2.0), x[i]), s.splat(-5.0)));
+    let mut root = polynomial(s, t, &ROOT);
+    for _ in 0..3 {
+        root = each!(s, |i| s.mul(root[i], root[i]));
+    }
+    for (i, to) in vectors.iter_mut().enumerate() {
+        s.store(s.mul_add(t[i], root[i], positive[i]), to);
+    }
 }
 
 /// `2^x` for `x <= 0`, within 3e-6 of itself. It stops at `2^-64`, so that products with it are
@@ -37,13 +53,18 @@ pub(super) fn exp2<S: Simd>(s: S, x: S::Floats) -> S::Floats {
     let x = s.max(x, s.splat(-64.0));
     let whole = s.add(x, rounder);
     let fraction = s.sub(x, s.sub(whole, rounder));
-    s.mul(polynomial(s, fraction, POWER), s.shift_to_exponent(whole))
+    s.mul(polynomial(s, [fraction], &POWER)[0], s.shift_to_exponent(whole))
 }
 
 #[inline(always)]
 pub(super) fn gelu_row<S: Simd>(s: S, row: &mut [Lanes]) {
-    for x in row {
-        s.store(gelu(s, s.load(x)), x);
+    // Where a vector takes several registers, those already lie side by side.
+    let (fours, rest) = if S::PANELS >= 4 { row.as_chunks_mut::<4>() } else { (&mut [][..], row) };
+    for four in fours {
+        gelu(s, four);
+    }
+    for x in rest {
+        gelu(s, std::array::from_mut(x));
     }
 }
 
@@ -68,20 +89,6 @@ pub(super) fn reduce<S: Simd, T: Copy>(
     all
 }
 
-/// The mean of `term` over a row's values.
-#[inline(always)]
-fn mean<S: Simd>(s: S, row: &[Lanes], term: impl Fn(S::Floats) -> S::Floats) -> f32 {
-    let sum = reduce(
-        s,
-        row,
-        s.splat(0.0),
-        term,
-        #[inline(always)]
-        |a, b| s.add(a, b),
-    );
-    s.sum_lanes(sum) * ((row.len() * LANES) as f32).recip()
-}
-
 #[inline(always)]
 pub(super) fn dot<S: Simd>(s: S, a: &[Lanes], b: &[Lanes]) -> f32 {
     let mut sum = s.splat(0.0);
@@ -89,35 +96,6 @@ pub(super) fn dot<S: Simd>(s: S, a: &[Lanes], b: &[Lanes]) -> f32 {
         sum = s.mul_add(s.load(a), s.load(b), sum);
     }
     s.sum_lanes(sum)
-}
-
-/// `scores[i] = x · others[i]`, where `others[i]` starts `i * stride` vectors in. Sixteen sums across
-/// lanes are taken together, by shuffling their halves into one vector.
-#[inline(always)]
-pub(super) fn dots<S: Simd>(
-    s: S,
-    x: &[Lanes],
-    others: &[Lanes],
-    stride: usize,
-    scores: &mut [f32],
-) {
-    for (first, scores) in (0..).step_by(LANES).zip(scores.chunks_mut(LANES)) {
-        let mut sums = [s.splat(0.0); LANES];
-        for (row, sum) in (first..first + scores.len()).zip(&mut sums) {
-            for (a, b) in x.iter().zip(&others[row * stride..][..x.len()]) {
-                *sum = s.mul_add(s.load(a), s.load(b), *sum);
-            }
-        }
-        for half in [8, 4, 2, 1] {
-            for at in 0..half {
-                let [low, high] = s.interleave(sums[at], sums[at + half]);
-                sums[at] = s.add(low, high);
-            }
-        }
-        let mut all = [0.0; LANES];
-        s.store(sums[0], &mut all);
-        scores.copy_from_slice(&all[..scores.len()]);
-    }
 }
 
 /// `sum += weight * term`.
@@ -131,37 +109,56 @@ pub(super) fn add_row<S: Simd>(s: S, sum: &mut [Lanes], weight: f32, term: &[Lan
 /// `sum += table[row]`.
 #[inline(always)]
 pub(super) fn add_table_row<S: Simd>(s: S, sum: &mut [Lanes], table: &Table, row: usize) {
-    let cells = row * table.width..(row + 1) * table.width;
+    with_table_row(s, table, row, sum, |_, sum| s.load(sum));
+}
+
+/// `sum = first + table[row]`, where `first` is given each vector's place and its old value.
+#[inline(always)]
+pub(super) fn with_table_row<S: Simd>(
+    s: S,
+    table: &Table,
+    row: usize,
+    sum: &mut [Lanes],
+    first: impl Fn(usize, &Lanes) -> S::Floats,
+) {
+    let (cells, sum) = (row * table.width..(row + 1) * table.width, sum.iter_mut().enumerate());
     match &table.cells {
         Cells::Int8 { values, scales } => {
             let scale = s.splat(scales[row]);
-            for (sum, bytes) in sum.iter_mut().zip(values[cells].as_chunks().0) {
-                s.store(s.mul_add(s.load_bytes(bytes), scale, s.load(sum)), sum);
+            for ((at, sum), bytes) in sum.zip(values[cells].as_chunks().0) {
+                s.store(s.mul_add(s.load_bytes(bytes), scale, first(at, sum)), sum);
             }
         }
         Cells::F16(values) => {
-            for (sum, halves) in sum.iter_mut().zip(values[cells].as_chunks().0) {
-                s.store(s.add(s.load_halves(halves), s.load(sum)), sum);
+            for ((at, sum), halves) in sum.zip(values[cells].as_chunks().0) {
+                s.store(s.add(s.load_halves(halves), first(at, sum)), sum);
             }
         }
     }
 }
 
-/// Layer normalisation, in place.
+/// Layer normalisation, in place. One pass finds both moments, which is precise while a row's mean
+/// is not far beyond its spread.
 #[inline(always)]
 pub(super) fn normalise<S: Simd>(s: S, row: &mut [Lanes], norm: &Norm) {
-    let centre = s.splat(mean(s, row, |x| x));
-    let variance = mean(
+    let (sums, squares) = reduce(
         s,
         row,
+        (s.splat(0.0), s.splat(0.0)),
         #[inline(always)]
-        |x| s.mul(s.sub(x, centre), s.sub(x, centre)),
+        |x| (x, s.mul(x, x)),
+        #[inline(always)]
+        |a, b| (s.add(a.0, b.0), s.add(a.1, b.1)),
     );
-    let scale = s.splat((variance + norm.epsilon).sqrt().recip());
+    let share = ((row.len() * LANES) as f32).recip();
+    let mean = s.sum_lanes(sums) * share;
+    let variance = (s.sum_lanes(squares) * share - mean * mean).max(0.0);
+    let scale = (variance + norm.epsilon).sqrt().recip();
+    let (scale, shift) = (s.splat(scale), s.splat(-mean * scale));
     for ((x, gain), bias) in
         row.iter_mut().zip(norm.gain.as_chunks().0).zip(norm.bias.as_chunks().0)
     {
-        let standard = s.mul(s.sub(s.load(x), centre), scale);
+        let standard = s.mul_add(s.load(x), scale, shift);
         s.store(s.mul_add(standard, s.load(gain), s.load(bias)), x);
     }
 }

@@ -4,6 +4,7 @@ use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::product::Strided;
 use super::simd::{LANES, Lanes, Simd};
 use crate::Result;
 
@@ -86,6 +87,11 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn row(self, row: usize) -> &'a [Lanes] {
         &self.vectors[row * self.layout.stride()..][..self.layout.panels]
+    }
+
+    #[inline(always)]
+    pub fn floats(self) -> Strided<'a, f32> {
+        Strided { items: self.vectors.as_flattened(), stride: self.layout.stride() * LANES }
     }
 
     /// The rows from `row` on.

@@ -3,6 +3,7 @@
 //! Each operation takes a matrix from the arena, shares it out among the threads, and runs one
 //! generic kernel, compiled for each instruction set in `simd`, on every part.
 
+mod across;
 mod attention;
 mod heads;
 mod lookahead;
@@ -131,14 +132,10 @@ impl Backend<HostStore> for Cpu {
         let (panels, longest) = (width / 3 / heads / LANES, lengths(sentences).max().unwrap_or(0));
         self.team.reserve(attention::scratch_vectors(panels, longest))?;
         self.team.share(&mut context, Cut::Panels(panels), 4 * longest, &|context, scratch| {
-            with_simd!(isa, |s| attention::attend(
-                s,
-                x,
-                panels,
-                sentences,
-                context,
-                &mut scratch.buffer
-            ));
+            with_simd!(isa, |s| match panels {
+                2 => attention::attend::<_, 2>(s, x, sentences, context, &mut scratch.buffer),
+                _ => attention::attend::<_, 4>(s, x, sentences, context, &mut scratch.buffer),
+            });
         })?;
         Ok(context.into())
     }
@@ -206,7 +203,10 @@ impl Backend<HostStore> for Cpu {
         let mut y = self.arena.matrix(1, lengths(sentences).map(|words| words * words).sum())?;
         let inputs = [dependents, governors].map(Rows::borrow);
         let [dependents, governors] = inputs.each_ref().map(|x| x.view());
-        with_simd!(self.isa, |s| heads::arcs(s, dependents, governors, sentences, y.column_mut()));
+        let longest = lengths(sentences).max().unwrap_or(0);
+        let scratch = self.team.own(across::scratch_vectors(governors.layout.panels, longest))?;
+        let (inputs, scores) = ([dependents, governors], y.column_mut());
+        with_simd!(self.isa, |s| heads::arcs(s, inputs, sentences, scores, scratch));
         Ok(y.into())
     }
 
@@ -222,7 +222,7 @@ impl Backend<HostStore> for Cpu {
         let inputs = [anchors, words].map(Rows::borrow);
         let [anchors, words] = inputs.each_ref().map(|x| x.view());
         let scorer = heads::PairScorer { anchors, words, features, output };
-        self.team.reserve(heads::PAIR_BLOCK * anchors.layout.stride())?;
+        self.team.reserve(scorer.scratch_vectors())?;
         self.team.share(&mut y, Cut::Rows, output.inputs / 2, &|y, scratch| {
             with_simd!(isa, |s| scorer.score(s, pairs, y, &mut scratch.buffer));
         })?;
@@ -236,9 +236,8 @@ impl Backend<HostStore> for Cpu {
         candidates: &Lists<Candidate>,
     ) -> Result<Rows> {
         let mut y = self.arena.matrix(1, candidates.items.len())?;
-        let mut label = self.arena.matrix(1, labels.width)?;
         let x = x.borrow();
-        let (x, scores, room) = (x.view(), y.column_mut(), &mut label.buffer);
+        let (x, scores, room) = (x.view(), y.column_mut(), self.team.own(labels.width / LANES)?);
         with_simd!(self.isa, |s| heads::score_candidates(s, x, labels, candidates, scores, room));
         Ok(y.into())
     }
@@ -272,10 +271,10 @@ impl Backend<HostStore> for Cpu {
         job: &ElementJob,
     ) -> Result<Rows> {
         let mut y = self.arena.matrix(1, job.scores)?;
-        let mut element = self.arena.matrix(1, elements.width)?;
+        let room = self.team.own(heads::element_scratch_vectors(elements, job))?;
         let (pairs, frames) = (pairs.borrow(), frame_scores.borrow());
         let (pairs, frames) = (pairs.view(), frames.column());
-        let (scores, room) = (y.column_mut(), &mut element.buffer);
+        let scores = y.column_mut();
         with_simd!(self.isa, |s| heads::score_elements(
             s, pairs, frames, elements, job, scores, room
         ));

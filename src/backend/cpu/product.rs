@@ -12,6 +12,10 @@ use super::matrix::View;
 use super::quantise::Scale;
 use super::simd::{LANES, Lanes, Simd};
 
+/// The steps in one turn of an inner loop. A core that shares its decoder with another thread is
+/// short of instructions before it is short of multipliers, so a loop's own must be few.
+const TURN: usize = 4;
+
 /// Where a tile is.
 #[derive(Clone, Copy)]
 pub(super) struct Tile {
@@ -21,9 +25,9 @@ pub(super) struct Tile {
 
 /// A matrix that can be computed a tile at a time. Each sum is taken in the order of its inputs,
 /// whatever the tile's shape.
-pub(super) trait Product {
-    /// The steps of a tile's inner loop.
-    fn steps(&self) -> usize;
+pub(super) trait Product: Copy {
+    /// The turns of a tile's inner loop.
+    fn turns(&self) -> usize;
 
     /// Fetches what the tiles of these panels need only at their end.
     fn prepare<S: Simd>(&self, _: S, _panels: Range<usize>) {}
@@ -39,6 +43,7 @@ pub(super) trait Product {
 }
 
 /// Quantised rows times int8 weights, plus the bias.
+#[derive(Clone, Copy)]
 pub(super) struct Int8Product<'a> {
     pub x: View<'a>,
     pub weights: &'a [[i8; 4 * LANES]],
@@ -49,8 +54,8 @@ pub(super) struct Int8Product<'a> {
 
 impl Product for Int8Product<'_> {
     #[inline(always)]
-    fn steps(&self) -> usize {
-        self.x.layout.panels * LANES / 4
+    fn turns(&self) -> usize {
+        self.x.layout.panels * LANES / 4 / TURN
     }
 
     #[inline(always)]
@@ -71,7 +76,7 @@ impl Product for Int8Product<'_> {
         y: [&mut [Lanes; P]; R],
     ) {
         let (panels, stride) = (self.x.layout.panels, self.x.layout.stride());
-        let steps = self.steps();
+        let steps = self.turns() * TURN;
         let rows = &self.x.vectors[at.row * stride..][..R * stride];
         let fours: &[i32] = bytemuck::cast_slice(&rows[panels + 1..]);
         let weights = &self.weights[at.panel * steps..][..P * steps];
@@ -83,17 +88,20 @@ impl Product for Int8Product<'_> {
             }
         }
         let mut loaded = [s.load_weights(&weights[0]); P];
-        for step in 0..steps {
-            ahead.step(s);
-            for p in 0..P {
-                // SAFETY: `weights` has `steps` items for each of `P` panels.
-                loaded[p] = s.load_weights(unsafe { weights.get_unchecked(p * steps + step) });
-            }
-            for r in 0..R {
-                // SAFETY: each of the `R` rows ends with at least `4 * steps` bytes.
-                let inputs = unsafe { *fours.get_unchecked(r * stride * LANES + step) };
+        for turn in 0..self.turns() {
+            ahead.turn(s);
+            for step in 0..TURN {
+                let step = turn * TURN + step;
                 for p in 0..P {
-                    sums[r][p] = s.dot(sums[r][p], inputs, loaded[p]);
+                    // SAFETY: `weights` has `steps` items for each of `P` panels.
+                    loaded[p] = s.load_weights(unsafe { weights.get_unchecked(p * steps + step) });
+                }
+                for r in 0..R {
+                    // SAFETY: each of the `R` rows ends with at least `4 * steps` bytes.
+                    let inputs = unsafe { *fours.get_unchecked(r * stride * LANES + step) };
+                    for p in 0..P {
+                        sums[r][p] = s.dot(sums[r][p], inputs, loaded[p]);
+                    }
                 }
             }
         }
@@ -114,24 +122,15 @@ impl Product for Int8Product<'_> {
     }
 }
 
-/// A grid of items in a slice: item `(major, step)` is at `major * strides[0] + step * strides[1]`.
+/// Lines of items in a slice, each `stride` items after the one before.
 #[derive(Clone, Copy)]
 pub(super) struct Strided<'a, T> {
     pub items: &'a [T],
-    pub strides: [usize; 2],
-}
-
-impl<T> Strided<'_, T> {
-    /// The items from `(major, 0)` to the last step of `count` majors. It panics if any is missing.
-    #[inline(always)]
-    fn span(&self, major: usize, count: usize, steps: usize) -> &[T] {
-        let last = (count - 1) * self.strides[0] + (steps - 1) * self.strides[1];
-        &self.items[major * self.strides[0]..][..=last]
-    }
+    pub stride: usize,
 }
 
 /// Sixteen numbers that load as floats.
-pub(super) trait Vector {
+pub(super) trait Vector: Copy {
     /// Whether these are a model's weights, which come from memory in panel order.
     const STREAMS: bool;
 
@@ -157,17 +156,37 @@ impl Vector for [f16; LANES] {
 }
 
 /// `bias[panel] + Σ rows(row, step) panels(panel, step)`, over one step or more.
-pub(super) struct FloatProduct<'a, V> {
+///
+/// Each row and each panel is a line of whole turns. If it is `TRANSPOSED`, each step is a line.
+#[derive(Clone, Copy)]
+pub(super) struct FloatProduct<'a, V, const TRANSPOSED: bool = false> {
     pub rows: Strided<'a, f32>,
     pub panels: Strided<'a, V>,
     pub steps: usize,
     pub bias: Option<&'a [Lanes]>,
 }
 
-impl<V: Vector> Product for FloatProduct<'_, V> {
+impl<V, const TRANSPOSED: bool> FloatProduct<'_, V, TRANSPOSED> {
+    const TURN: usize = if TRANSPOSED { 1 } else { TURN };
+
+    /// Where a step of a row or of a panel lies.
     #[inline(always)]
-    fn steps(&self) -> usize {
-        self.steps
+    fn place<T>(of: &Strided<T>, major: usize, step: usize) -> usize {
+        if TRANSPOSED { step * of.stride + major } else { major * of.stride + step }
+    }
+
+    /// All steps of `count` rows or panels. It panics if any is missing.
+    #[inline(always)]
+    fn span<'a, T>(&self, of: &Strided<'a, T>, first: usize, count: usize) -> &'a [T] {
+        &of.items[Self::place(of, first, 0)..][..=Self::place(of, count - 1, self.steps - 1)]
+    }
+}
+
+impl<V: Vector, const TRANSPOSED: bool> Product for FloatProduct<'_, V, TRANSPOSED> {
+    #[inline(always)]
+    fn turns(&self) -> usize {
+        debug_assert!(self.steps.is_multiple_of(Self::TURN));
+        self.steps / Self::TURN
     }
 
     #[inline(always)]
@@ -178,11 +197,8 @@ impl<V: Vector> Product for FloatProduct<'_, V> {
         ahead: &mut Lookahead,
         y: [&mut [Lanes; P]; R],
     ) {
-        let (rows, [row_stride, row_step]) =
-            (self.rows.span(at.row, R, self.steps), self.rows.strides);
-        let (panels, [panel_stride, panel_step]) =
-            (self.panels.span(at.panel, P, self.steps), self.panels.strides);
-
+        let (rows, panels) =
+            (self.span(&self.rows, at.row, R), self.span(&self.panels, at.panel, P));
         let mut loaded = [s.splat(0.0); P];
         if let Some(bias) = self.bias {
             for p in 0..P {
@@ -190,21 +206,24 @@ impl<V: Vector> Product for FloatProduct<'_, V> {
             }
         }
         let mut sums = [loaded; R];
-        for step in 0..self.steps {
+        for turn in 0..self.turns() {
             if V::STREAMS {
-                ahead.step(s);
+                ahead.turn(s);
             }
-            for p in 0..P {
-                // SAFETY: `span` ends at the last step of the last panel.
-                loaded[p] =
-                    unsafe { panels.get_unchecked(p * panel_stride + step * panel_step) }.load(s);
-            }
-            for r in 0..R {
-                // SAFETY: `span` ends at the last step of the last row.
-                let input =
-                    s.splat(unsafe { *rows.get_unchecked(r * row_stride + step * row_step) });
+            for step in 0..Self::TURN {
+                let step = turn * Self::TURN + step;
                 for p in 0..P {
-                    sums[r][p] = s.mul_add(input, loaded[p], sums[r][p]);
+                    let place = Self::place(&self.panels, p, step);
+                    // SAFETY: `span` ends at the last step of the last panel.
+                    loaded[p] = unsafe { panels.get_unchecked(place) }.load(s);
+                }
+                for r in 0..R {
+                    let place = Self::place(&self.rows, r, step);
+                    // SAFETY: `span` ends at the last step of the last row.
+                    let input = s.splat(unsafe { *rows.get_unchecked(place) });
+                    for p in 0..P {
+                        sums[r][p] = s.mul_add(input, loaded[p], sums[r][p]);
+                    }
                 }
             }
         }

@@ -54,7 +54,15 @@ pub(super) fn step(range: f32, steps: f32) -> f32 {
 #[inline(always)]
 pub(super) fn round<S: Simd>(s: S, row: &[Lanes], step: f32, zero: f32, bytes: &mut [[i8; LANES]]) {
     let (inverse, zero) = (s.splat(step.recip()), s.splat(zero));
-    for (x, bytes) in row.iter().zip(bytes) {
+    let ((fours, rest), (lines, last)) = (row.as_chunks::<4>(), bytes.as_chunks_mut());
+    for (four, line) in fours.iter().zip(lines) {
+        let mut steps = [zero; 4];
+        for (steps, x) in steps.iter_mut().zip(four) {
+            *steps = s.mul_add(s.load(x), inverse, zero);
+        }
+        s.store_line(steps, line);
+    }
+    for (x, bytes) in rest.iter().zip(last) {
         s.store_bytes(s.mul_add(s.load(x), inverse, zero), bytes);
     }
 }

@@ -76,6 +76,13 @@ impl<'a> Part<'a> {
         unsafe { self.alias(rows, columns) }
     }
 
+    /// The same rectangle, with its columns counted from 0.
+    #[inline(always)]
+    pub fn renumbered(&mut self) -> Part<'_> {
+        let whole = self.whole.wrapping_add(self.columns.start);
+        Part { whole, rows: self.rows(), columns: 0..self.columns.len(), ..*self }
+    }
+
     /// # Safety
     ///
     /// While the result lives, nothing else may touch its rectangle.
@@ -126,6 +133,13 @@ impl Team {
     /// Gives every later task at least this much scratch memory.
     pub fn reserve(&mut self, vectors: usize) -> Result<()> {
         self.scratch().try_for_each(|scratch| scratch.buffer.reserve(vectors))
+    }
+
+    /// At least this much scratch memory, for work that the caller does alone.
+    pub fn own(&mut self, vectors: usize) -> Result<&mut [Lanes]> {
+        let scratch = self.scratch[0].get_mut().unwrap_or_else(PoisonError::into_inner);
+        scratch.buffer.reserve(vectors)?;
+        Ok(&mut scratch.buffer)
     }
 
     /// Calls `task` with parts that together cover `matrix`, and with scratch memory. `cost` is

@@ -88,6 +88,35 @@ fn a_batch_changes_no_bit() {
     }
 }
 
+/// A pair takes over the sums that it shares with the one before. Here any number are shared.
+#[test]
+fn the_pair_before_changes_no_bit() {
+    let mut random = Random(3);
+    let table = Table::pack(&random.floats(5 * 32, 1.0), 32, Precision::Int8);
+    let output = Linear::pack(&random.floats(32 * 3, 1.0), &[0.0; 3], Precision::Int8);
+    let norm = Norm { gain: vec![1.0; 32].into(), bias: vec![0.0; 32].into(), epsilon: 1e-12 };
+    let mut pair = Pair { anchor: 0, word: 0, features: [1; Pair::FEATURES] };
+    let change = |_| {
+        match pair.features.get_mut(random.below(Pair::FEATURES + 1)) {
+            Some(feature) => *feature = random.below(5) as u16,
+            None => pair.anchor ^= 1,
+        }
+        Pair { word: random.below(2) as u32, ..pair }
+    };
+    let pairs: Vec<_> = (0..300).map(change).collect();
+    for isa in instruction_sets() {
+        let cpu = &mut Cpu::new(isa, None);
+        let x = cpu.embed(&[3, 4], &[0, 2], &table, &table, &norm).unwrap();
+        let mut score = |pairs: &[Pair]| {
+            let scores = cpu.score_pairs(&x, &x, &table, pairs, &output).unwrap();
+            let download = cpu.download(&scores).unwrap();
+            bits(cpu.values(&download))
+        };
+        let alone: Vec<_> = pairs.chunks(1).flat_map(&mut score).collect();
+        assert!(alone == score(&pairs), "{isa:?}");
+    }
+}
+
 /// With weights of ±1 and rows of few distinct values, a saturated sum would be far off.
 #[test]
 fn extreme_rows_neither_saturate_nor_overflow() {
@@ -123,12 +152,13 @@ fn extreme_rows_neither_saturate_nor_overflow() {
 fn gelu_and_exp2_are_as_close_as_they_claim() {
     for isa in instruction_sets() {
         for x in (-9000..9000).map(|step| step as f32 / 1e3).chain([-1e6, -60.0, 60.0, 1e6]) {
-            let (mut gelu, mut exp2) = ([0.0; LANES], [0.0; LANES]);
+            let (mut gelu, mut exp2) = ([[x; LANES]; 5], [0.0; LANES]);
             with_simd!(isa, |s| {
-                s.store(math::gelu(s, s.splat(x)), &mut gelu);
+                math::gelu_row(s, &mut gelu);
                 s.store(math::exp2(s, s.splat(-x.abs())), &mut exp2);
             });
-            assert!((gelu[0] - reference::gelu(x)).abs() < 3e-6, "gelu({x}) on {isa:?}");
+            assert!((gelu[0][0] - reference::gelu(x)).abs() < 3e-6, "gelu({x}) on {isa:?}");
+            assert_eq!(gelu[0], gelu[4], "in a four and after it, on {isa:?}");
             let power = (-x.abs()).max(-64.0).exp2();
             assert!((exp2[0] / power - 1.0).abs() < 3e-6, "exp2({x}) on {isa:?}");
         }

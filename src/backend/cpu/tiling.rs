@@ -50,11 +50,9 @@ pub(super) fn linear<S: Simd>(
                 multiply(s, &product, activation, y, &after);
             }
             Panels::F16(values) => {
-                let items = x.vectors.as_flattened();
-                let rows = Strided { items, strides: [x.layout.stride() * LANES, 1] };
-                let panels = Strided { items: values.as_chunks().0, strides: [weights.inputs, 1] };
+                let panels = Strided { items: values.as_chunks().0, stride: weights.inputs };
                 let product = FloatProduct::<[_; LANES]> {
-                    rows,
+                    rows: x.floats(),
                     panels,
                     steps: weights.inputs,
                     bias: Some(bias),
@@ -97,33 +95,33 @@ fn strip<S: Simd, const P: usize>(
     mut y: Part,
     next: Span,
 ) {
-    let tiles = y.rows().len().div_ceil(S::ROWS);
-    let (height, taller) = (y.rows().len() / tiles, y.rows().len() % tiles);
-    let mut at = Tile { row: 0, panel: y.columns().start };
-    let ahead = &mut Lookahead::new(next, tiles * product.steps());
-    product.prepare(s, y.columns());
-    for turn in 0..tiles {
-        let height = height + usize::from(turn < taller);
-        let first = y.rows().start + at.row;
-        let y = &mut y.narrow(first..first + height, y.columns());
+    let (rows, panels) = (y.rows(), y.columns());
+    let count = rows.len().div_ceil(S::ROWS);
+    let (height, taller) = (rows.len() / count, rows.len() % count);
+    let ahead = &mut Lookahead::new(s, next, count * product.turns());
+    product.prepare(s, panels.clone());
+    let middle = taller * (height + 1);
+    for (height, run) in [(height + 1, 0..middle), (height, middle..rows.len())] {
+        let at = Tile { row: run.start, panel: panels.start };
+        let y = &mut y.narrow(rows.start + run.start..rows.start + run.end, panels.clone());
         match height {
-            6 if const { S::ROWS >= 6 } => tile::<S, 6, P>(s, product, at, y, ahead),
-            5 if const { S::ROWS >= 5 } => tile::<S, 5, P>(s, product, at, y, ahead),
-            4 if const { S::ROWS >= 4 } => tile::<S, 4, P>(s, product, at, y, ahead),
-            3 if const { S::ROWS >= 3 } => tile::<S, 3, P>(s, product, at, y, ahead),
-            2 => tile::<S, 2, P>(s, product, at, y, ahead),
-            _ => tile::<S, 1, P>(s, product, at, y, ahead),
+            _ if run.is_empty() => {}
+            6 if const { S::ROWS >= 6 } => tiles::<S, 6, P>(s, product, activation, at, y, ahead),
+            5 if const { S::ROWS >= 5 } => tiles::<S, 5, P>(s, product, activation, at, y, ahead),
+            4 if const { S::ROWS >= 4 } => tiles::<S, 4, P>(s, product, activation, at, y, ahead),
+            3 if const { S::ROWS >= 3 } => tiles::<S, 3, P>(s, product, activation, at, y, ahead),
+            2 => tiles::<S, 2, P>(s, product, activation, at, y, ahead),
+            _ => tiles::<S, 1, P>(s, product, activation, at, y, ahead),
         }
-        if activation == Activation::Gelu {
-            activate::<S, P>(s, y);
-        }
-        at.row += height;
     }
 }
 
-fn tile<S: Simd, const R: usize, const P: usize>(
+/// Fills `y` with tiles of one height, downwards from `at`. GELU follows each while it is in the
+/// first-level cache.
+fn tiles<S: Simd, const R: usize, const P: usize>(
     s: S,
     product: &impl Product,
+    activation: Activation,
     at: Tile,
     y: &mut Part,
     ahead: &mut Lookahead,
@@ -131,22 +129,20 @@ fn tile<S: Simd, const R: usize, const P: usize>(
     s.enter(
         #[inline(always)]
         || {
-            // A copy stays in registers.
-            let mut fetch = *ahead;
-            product.tile::<S, R, P>(s, at, &mut fetch, y.tile());
-            *ahead = fetch;
-        },
-    );
-}
-
-/// Applies GELU to a tile, while it is in the first-level cache.
-fn activate<S: Simd, const P: usize>(s: S, y: &mut Part) {
-    s.enter(
-        #[inline(always)]
-        || {
-            for row in y.rows() {
-                gelu_row(s, &mut y.row(row)[..P]);
+            // Copies stay in registers.
+            let (product, activation, mut at, mut fetch) = (*product, activation, at, *ahead);
+            let mut y = y.narrow(y.rows(), y.columns());
+            for first in y.rows().step_by(R) {
+                let mut y = y.narrow(first..first + R, y.columns());
+                product.tile::<S, R, P>(s, at, &mut fetch, y.tile());
+                if activation == Activation::Gelu {
+                    for row in y.tile::<R, P>() {
+                        gelu_row(s, row);
+                    }
+                }
+                at.row += R;
             }
+            *ahead = fetch;
         },
     );
 }

@@ -11,7 +11,8 @@ pub(crate) struct Avx512(());
 
 impl Avx512 {
     pub fn detect() -> Option<Self> {
-        let present = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni");
+        let present =
+            is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
         present.then_some(Self(()))
     }
 }
@@ -29,7 +30,7 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[inline(never)]
-        #[target_feature(enable = "avx512f,avx512vnni")]
+        #[target_feature(enable = "avx512bw,avx512vnni")]
         fn call<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
@@ -52,6 +53,14 @@ impl Simd for Avx512 {
         fn store_bytes(x: __m512, to: &mut [i8; LANES]) {
             let bytes = _mm512_cvtsepi32_epi8(_mm512_cvtps_epi32(x));
             _mm_storeu_si128(to.as_mut_ptr().cast(), _mm_xor_si128(bytes, _mm_set1_epi8(i8::MIN)))
+        }
+        fn store_line(x: [__m512; 4], to: &mut [[i8; LANES]; 4]) {
+            let low = _mm512_packs_epi32(_mm512_cvtps_epi32(x[0]), _mm512_cvtps_epi32(x[1]));
+            let high = _mm512_packs_epi32(_mm512_cvtps_epi32(x[2]), _mm512_cvtps_epi32(x[3]));
+            // Packing works within each quarter of a register.
+            let order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+            let bytes = _mm512_permutexvar_epi32(order, _mm512_packs_epi16(low, high));
+            _mm512_storeu_si512(to.as_mut_ptr().cast(), _mm512_xor_si512(bytes, _mm512_set1_epi8(i8::MIN)))
         }
 
         fn add(a: __m512, b: __m512) -> __m512 { _mm512_add_ps(a, b) }

@@ -75,6 +75,14 @@ pub(super) trait Simd: Copy + Send + Sync {
     /// Adds to each output's sum its four weights times the four bytes of `inputs`.
     fn dot(self, sums: Self::Sums, inputs: i32, weights: Self::Weights) -> Self::Sums;
 
+    /// As `store_bytes`, for a whole cache line.
+    #[inline(always)]
+    fn store_line(self, x: [Self::Floats; 4], to: &mut [[i8; LANES]; 4]) {
+        for (x, to) in x.into_iter().zip(to) {
+            self.store_bytes(x, to);
+        }
+    }
+
     /// Turns one row into the bytes that `dot` takes.
     #[inline(always)]
     fn quantise(self, row: &[Lanes], bytes: &mut [[i8; LANES]]) -> Scale {
