@@ -60,6 +60,7 @@ mod random;
 mod request;
 mod scores;
 mod session;
+mod sieve;
 mod syntax;
 mod text;
 

@@ -46,13 +46,11 @@ impl<S: Store> Network<S> {
 
         // Tags, lemmas, heads and predicates.
         let scores = self.syntax.score(backend, &words, parts)?;
-        let (hidden, logits) = self.propbank.detect(backend, &words)?;
+        let logits = layers.propbank.then(|| self.propbank.detect(backend, &words)).transpose()?;
         backend.wait()?;
         let mut batch = self.syntax.decode(backend, &scores, parts);
-        let mut reported = Vec::new();
-        if layers.propbank {
-            reported = self.propbank.predicates(backend.values(&logits), &batch);
-        }
+        let reported =
+            logits.map_or(Vec::new(), |it| self.propbank.predicates(backend.values(&it), &batch));
         passed("syntax")?;
 
         // Relations and targets.
@@ -72,7 +70,7 @@ impl<S: Store> Network<S> {
         predicates.dedup();
         let mut labelled = Vec::new();
         if !predicates.is_empty() {
-            let scores = self.propbank.score(backend, [&words, &hidden], &batch, &predicates)?;
+            let scores = self.propbank.score(backend, &words, &batch, &predicates)?;
             backend.wait()?;
             labelled = self.propbank.decode(backend, &scores, &batch, &predicates, alternatives);
         }
@@ -80,11 +78,11 @@ impl<S: Store> Network<S> {
 
         // Frames and elements.
         if !targets.is_empty() {
-            let arguments = |target: &Target| {
+            let verb = |target: &Target| {
                 let place = predicates.binary_search(&target.verb(&batch)?).ok()?;
-                Some(labelled[place].arguments.as_slice())
+                Some(&labelled[place])
             };
-            let scores = self.framenet.score(backend, &words, &batch, &targets, arguments)?;
+            let scores = self.framenet.score(backend, &words, &batch, &targets, verb)?;
             backend.wait()?;
             let frames = self.framenet.decode(backend, &scores, &batch, &targets, alternatives);
             for (target, frame) in targets.iter().zip(frames) {

@@ -22,7 +22,7 @@ pub(super) struct Found {
 /// The spans likelier than `threshold`, in order. Of two that overlap, the likelier is kept.
 /// `scores` is `[element][start, end, cover][word]`.
 pub(super) fn decode(scores: &[f32], words: usize, threshold: f32) -> Vec<Found> {
-    let mut likely = Vec::new();
+    let (mut likely, mut rests) = (Vec::new(), vec![f32::NEG_INFINITY; words + 1]);
     for (element, scores) in scores.chunks_exact(ELEMENT_SCORES * words).enumerate() {
         let [starts, ends, covers] = [0, 1, 2].map(|kind| &scores[kind * words..][..words]);
         // Sums or maximises over all spans in one pass, by carrying those that are still open.
@@ -35,7 +35,7 @@ pub(super) fn decode(scores: &[f32], words: usize, threshold: f32) -> Vec<Found>
             join(closed, open + ends[words - 1])
         };
         // Most elements are absent: even their best span loses to none, and no `exp` is needed.
-        if over_spans(f32::max) <= logit(threshold) {
+        if over_spans(higher) <= logit(threshold) {
             continue;
         }
         let partition = log_add(0.0, over_spans(log_add));
@@ -43,9 +43,8 @@ pub(super) fn decode(scores: &[f32], words: usize, threshold: f32) -> Vec<Found>
         // Probabilities sum to 1, so only the rounding of huge scores could reach this.
         let most = likely.len() + threshold.recip() as usize;
         // The best that a span from each word can add to its start. Few words are then worth a search.
-        let mut rests = vec![f32::NEG_INFINITY; words + 1];
         for word in (0..words).rev() {
-            rests[word] = covers[word] + ends[word].max(rests[word + 1]);
+            rests[word] = covers[word] + higher(ends[word], rests[word + 1]);
         }
         let promising = |&first: &usize| starts[first] + rests[first] > least - ROUNDING;
         for first in (0..words).filter(promising) {
@@ -71,9 +70,15 @@ pub(super) fn decode(scores: &[f32], words: usize, threshold: f32) -> Vec<Found>
     kept
 }
 
-/// `ln(eᵃ + eᵇ)`.
+/// Unlike `f32::max`, this is one instruction.
+fn higher(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// `ln(eᵃ + eᵇ)`, within 2e-7.
 fn log_add(a: f32, b: f32) -> f32 {
-    a.max(b) + (-(a - b).abs()).exp().ln_1p()
+    let gap = (a - b).abs();
+    higher(a, b) + if gap < 16.0 { (1.0 + (-gap).exp()).ln() } else { 0.0 }
 }
 
 #[cfg(test)]

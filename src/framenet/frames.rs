@@ -4,6 +4,7 @@ use crate::backend::{Candidate, ElementRows};
 use crate::lexicon::SMOOTHING;
 use crate::model::file::{Keys, ModelFile, Ragged, Strings};
 use crate::model::tensor::Tensor;
+use crate::sieve::Sieve;
 use crate::{Coreness, Result};
 
 const GRADES: [Coreness; 4] =
@@ -19,6 +20,7 @@ pub(crate) struct Frames {
     counts: Tensor<u32>,
     /// Folded words joined by spaces. Every prefix of a pattern is one too.
     patterns: Keys,
+    sieve: Sieve,
     /// The units that each pattern spells.
     spelt: Ragged,
     element_names: Strings,
@@ -39,6 +41,7 @@ impl Frames {
             counts: file.vector("framenet.frame_counts", evoked.total())?,
             spelt: file.lists("framenet.spelt", patterns.len(), units.len())?,
             elements: file.lists("framenet.frame_elements", names.len(), graded)?,
+            sieve: Sieve::new(patterns.iter()),
             names,
             units,
             evoked,
@@ -49,7 +52,8 @@ impl Frames {
 
     /// The units that some words spell, or `None` if no pattern even starts with them.
     pub(super) fn spelt(&self, words: &str) -> Option<&[u32]> {
-        self.patterns.find(words).map(|pattern| self.spelt.get(pattern as usize))
+        let pattern = self.sieve.may_hold(&[words]).then(|| self.patterns.find(words))??;
+        Some(self.spelt.get(pattern as usize))
     }
 
     /// Whether other words may stand before a unit's last: a verb's or an idiom's.

@@ -9,8 +9,6 @@ mod targets;
 pub(crate) use frames::Frames;
 pub(crate) use targets::{Detector, Target};
 
-use std::ops::Range;
-
 use self::moe_gcn::{MoeGcn, Stars};
 use crate::backend::{
     Backend, Candidate, ELEMENT_SCORES, ElementJob, ElementTarget, Lists, Pair, Store,
@@ -18,12 +16,10 @@ use crate::backend::{
 use crate::lexicon::Lexicon;
 use crate::model::loader::Loader;
 use crate::pairs::PairScorer;
+use crate::propbank::Labelled;
 use crate::scores::{best, probability, runners_up, softmax};
 use crate::syntax::{Parsed, feature};
 use crate::{Element, Frame, FrameAlternative, Result};
-
-/// The role and words of each PropBank argument of a verb.
-type Arguments = [(usize, Range<usize>)];
 
 pub(crate) struct FrameNet<S: Store> {
     lexicon: Frames,
@@ -63,22 +59,23 @@ impl<S: Store> FrameNet<S> {
         })
     }
 
-    /// Asks for the scores of each target's frames, and of the best one's elements.
+    /// Asks for the scores of each target's frames, and of the best one's elements. `verb` gives
+    /// the proposition of a target that is a verb.
     pub fn score<'a, B: Backend<S>>(
         &self,
         backend: &mut B,
         words: &B::Rows,
         batch: &[Parsed],
         targets: &[Target],
-        arguments: impl Fn(&Target) -> Option<&'a Arguments>,
+        verb: impl Fn(&Target) -> Option<&'a Labelled>,
     ) -> Result<Scores<B::Download>> {
         let (mut stars, mut candidates) = (Stars::default(), Lists::default());
-        let (mut pairs, mut job) = (Vec::new(), ElementJob::default());
+        let count = targets.iter().map(|target| batch[target.sentence].len()).sum();
+        let (mut pairs, mut job) = (Vec::with_capacity(count), ElementJob::default());
         for (row, target) in targets.iter().enumerate() {
-            let (parsed, head, arguments) =
-                (&batch[target.sentence], target.head(batch), arguments(target));
-            let leaves = match arguments {
-                Some(arguments) => arguments.iter().map(|(_, span)| span.clone()).collect(),
+            let (parsed, head, verb) = (&batch[target.sentence], target.head(batch), verb(target));
+            let leaves = match verb {
+                Some(verb) => verb.arguments().map(|(_, span)| span.clone()).collect(),
                 None => moe_gcn::neighbours(parsed, &target.words, head),
             };
             stars.push(parsed, &target.words, &leaves);
@@ -95,7 +92,7 @@ impl<S: Store> FrameNet<S> {
             job.scores += most as usize * ELEMENT_SCORES * parsed.len();
             pairs.extend((0..parsed.len()).map(|word| {
                 let mut features = parsed.tree.features(head, word);
-                features[7] = role_feature(arguments.unwrap_or_default(), word);
+                features[7] = verb.map_or(0, |verb| role_feature(verb, word));
                 Pair { anchor: row as u32, word: parsed.row(word), features }
             }));
         }
@@ -174,9 +171,9 @@ impl<S: Store> FrameNet<S> {
 }
 
 /// The role of the argument that covers a word, and whether the word is its first or last.
-fn role_feature(arguments: &Arguments, word: usize) -> u16 {
-    arguments.iter().find(|(_, span)| span.contains(&word)).map_or(0, |(role, span)| {
+fn role_feature(verb: &Labelled, word: usize) -> u16 {
+    verb.arguments().find(|(_, span)| span.contains(&word)).map_or(0, |(role, span)| {
         let edges = u16::from(word == span.start) + 2 * u16::from(word + 1 == span.end);
-        feature::ROLE + 4 * *role as u16 + edges
+        feature::ROLE + 4 * role as u16 + edges
     })
 }

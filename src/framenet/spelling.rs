@@ -63,8 +63,10 @@ impl Search<'_> {
         for spelling in spellings(parsed, word) {
             self.pattern.push_str(spelling);
             if let Some(units) = lexicon.spelt(&self.pattern) {
-                for &unit in units.iter().filter(|&&unit| !after_gap || lexicon.may_split(unit)) {
-                    self.found.entry(self.words.clone()).or_default().push(unit);
+                let allowed = |&&unit: &&u32| !after_gap || lexicon.may_split(unit);
+                let mut units = units.iter().filter(allowed).peekable();
+                if units.peek().is_some() {
+                    self.found.entry(self.words.clone()).or_default().extend(units);
                 }
                 if !after_gap {
                     self.pattern.push(' ');

@@ -1,7 +1,5 @@
 //! Which words evoke a frame: the lexicon proposes, and the network decides.
 
-use std::collections::BTreeSet;
-
 use super::{Frames, spelling};
 use crate::Result;
 use crate::backend::{Backend, Candidate, Lists, Store};
@@ -130,11 +128,12 @@ impl<S: Store> Detector<S> {
         }
         likely.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut kept: Vec<_> = targets.iter().map(|target| target.given.is_some()).collect();
-        let mut taken = BTreeSet::new();
+        let mut taken = vec![false; batch.iter().map(Parsed::len).sum()];
         for (at, _) in likely {
-            let words = || targets[at].words.iter().map(|&word| (targets[at].sentence, word));
-            if words().all(|word| !taken.contains(&word)) {
-                taken.extend(words());
+            let Target { sentence, words, .. } = &targets[at];
+            let rows = || words.iter().map(|&word| batch[*sentence].row(word) as usize);
+            if rows().all(|row| !taken[row]) {
+                rows().for_each(|row| taken[row] = true);
                 kept[at] = true;
             }
         }

@@ -15,8 +15,8 @@ use self::reading::Evidence;
 use self::rolesets::Choice;
 use crate::Result;
 use crate::backend::{
-    Activation, Backend, Candidate, Lattice, Lists, Member, Readings, RerankJob, RerankWeights,
-    RoleRule, Sense, Store,
+    Activation, Backend, Candidate, Lattice, Lists, Member, Pair, Readings, RerankJob,
+    RerankWeights, RoleRule, Sense, Store,
 };
 use crate::lexicon::{Lexicon, SMOOTHING};
 use crate::model::loader::Loader;
@@ -77,15 +77,11 @@ impl<S: Store> PropBank<S> {
         })
     }
 
-    /// Asks for each word's logit as a predicate. [`score`](Self::score) takes the rows.
-    pub fn detect<B: Backend<S>>(
-        &self,
-        backend: &mut B,
-        words: &B::Rows,
-    ) -> Result<(B::Rows, B::Download)> {
+    /// Asks for each word's logit as a predicate.
+    pub fn detect<B: Backend<S>>(&self, backend: &mut B, words: &B::Rows) -> Result<B::Download> {
         let hidden = backend.linear(words, &self.hidden, Activation::Gelu)?;
         let logits = backend.linear(&hidden, &self.predicate, Activation::Identity)?;
-        Ok((hidden, backend.download(&logits)?))
+        backend.download(&logits)
     }
 
     /// The predicates that were given or else detected, in order.
@@ -106,7 +102,7 @@ impl<S: Store> PropBank<S> {
     pub fn score<B: Backend<S>>(
         &self,
         backend: &mut B,
-        [words, hidden]: [&B::Rows; 2],
+        words: &B::Rows,
         batch: &[Parsed],
         predicates: &[Predicate],
     ) -> Result<Scores<B::Download>> {
@@ -114,13 +110,15 @@ impl<S: Store> PropBank<S> {
             RerankJob { weights: self.weights, rules: self.rules.clone(), ..RerankJob::default() };
         let (mut kept, mut senses, mut rows) =
             (Lists::default(), Lists::default(), Lists::default());
-        let (mut all_pairs, mut kept_pairs) = (Vec::new(), Vec::new());
+        let count = predicates.iter().map(|predicate| batch[predicate.sentence].len()).sum();
+        let [mut all_pairs, mut kept_pairs] = [count; 2].map(Vec::with_capacity);
         for group in predicates.chunk_by(|a, b| a.sentence == b.sentence) {
             let parsed = &batch[group[0].sentence];
             let cues = self.lexicon.cue_words(parsed);
             for &Predicate { word: predicate, .. } in group {
                 for word in 0..parsed.len() {
-                    let pair = parsed.pair(predicate, word, parsed.tree.features(predicate, word));
+                    let features = parsed.tree.features(predicate, word);
+                    let pair = Pair { anchor: rows.len() as u32, word: parsed.row(word), features };
                     all_pairs.push(pair);
                     if parsed.tree.may_be_argument(predicate, word) {
                         kept_pairs.push(pair);
@@ -134,12 +132,13 @@ impl<S: Store> PropBank<S> {
                 rows.push([Member { row: parsed.row(predicate), weight: 1.0 }]);
             }
         }
-        let hidden = backend.pool(hidden, &rows)?;
+        let anchors = backend.pool(words, &rows)?;
+        let hidden = backend.linear(&anchors, &self.hidden, Activation::Gelu)?;
         let queries = backend.linear(&hidden, &self.sense, Activation::Identity)?;
         let sense_scores = backend.score_candidates(&queries, &self.rolesets, &senses)?;
-        let roles = self.roles.score(backend, words, words, &kept_pairs)?;
+        let roles = self.roles.score(backend, &anchors, words, &kept_pairs)?;
         backend.rerank(&roles, &sense_scores, &job)?;
-        let bounds = self.bounds.score(backend, words, words, &all_pairs)?;
+        let bounds = self.bounds.score(backend, &anchors, words, &all_pairs)?;
         Ok(Scores { bounds: backend.download(&bounds)?, words: kept, senses })
     }
 

@@ -9,11 +9,18 @@ use crate::scores::{probability, runners_up, softmax};
 use crate::syntax::Parsed;
 use crate::{Argument, Proposition, Reading};
 
-/// A predicate's best reading in numbers, and in full.
+/// A proposition, with the number of each role in its best reading.
 pub(crate) struct Labelled {
-    /// Each argument's role and words.
-    pub arguments: Vec<(usize, Range<usize>)>,
     pub proposition: Proposition,
+    roles: Vec<usize>,
+}
+
+impl Labelled {
+    /// Each argument's role and words.
+    pub fn arguments(&self) -> impl Iterator<Item = (usize, &Range<usize>)> {
+        let spans = self.proposition.reading.arguments.iter().map(|argument| &argument.span);
+        self.roles.iter().copied().zip(spans)
+    }
 }
 
 /// All that was found for one predicate.
@@ -35,9 +42,8 @@ impl Evidence<'_> {
         let is_free = |word: &usize| reading.arguments.iter().all(|it| !it.span.contains(word));
         let roleset = self.senses[best / K_BEST].label;
         let particle = lexicon.particles_of(roleset, self.parsed, self.predicate).find(is_free);
-        let roles = self.roles(best % K_BEST).map(|(_, role)| role);
         Labelled {
-            arguments: roles.zip(reading.arguments.iter().map(|it| it.span.clone())).collect(),
+            roles: self.roles(best % K_BEST).map(|(_, role)| role).collect(),
             proposition: Proposition {
                 predicate: self.predicate,
                 predicate_words: [self.predicate].into_iter().chain(particle).collect(),

@@ -4,6 +4,7 @@ use crate::Result;
 use crate::backend::{CORE_ROLES, MAX_ROLES, RoleRule};
 use crate::model::file::{Keys, ModelFile, Ragged, Strings};
 use crate::model::tensor::Tensor;
+use crate::sieve::Sieve;
 use crate::syntax::Parsed;
 
 const CORE: [&str; CORE_ROLES] = ["ARG0", "ARG1", "ARG2", "ARG3", "ARG4", "ARG5", "ARGA"];
@@ -24,6 +25,7 @@ pub(crate) struct Rolesets {
     defined: Ragged,
     /// Such as `give` and `give_up`.
     aliases: Keys,
+    sieve: Sieve,
     /// Each alias's rolesets, and how often each was seen in running text.
     senses: Ragged,
     counts: Tensor<u32>,
@@ -67,6 +69,7 @@ impl Rolesets {
             defined: file.lists("propbank.defined", names.len(), definitions.len())?,
             counts: file.vector("propbank.sense_counts", senses.total())?,
             cues: file.lists("propbank.cues", names.len(), cue_words.len() << CORE_ROLES)?,
+            sieve: Sieve::new(aliases.iter()),
             roles,
             names,
             glosses,
@@ -92,11 +95,9 @@ impl Rolesets {
 
     /// The words after a predicate that make an alias with it, each with that alias.
     fn particles(&self, parsed: &Parsed, predicate: usize) -> impl Iterator<Item = (usize, u32)> {
-        let mut alias = String::new();
         (predicate + 1..parsed.len()).take(PARTICLE_REACH).filter_map(move |word| {
-            alias.clear();
-            alias.extend([parsed.lemma(predicate), "_", parsed.form(word)]);
-            Some((word, self.aliases.find(&alias)?))
+            let alias = [parsed.lemma(predicate), "_", parsed.form(word)];
+            Some((word, self.sieve.may_hold(&alias).then(|| self.aliases.find(&alias.concat()))??))
         })
     }
 

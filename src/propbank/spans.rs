@@ -11,9 +11,9 @@ pub(super) type Bounds = [f32; 3];
 /// argument, some belong to none, and the rest begin the right one.
 pub(super) fn spans(bounds: &[Bounds], heads: &[usize], barriers: &[usize]) -> Vec<Range<usize>> {
     // What the words before each place gain by continuing an argument.
-    let mut gains = vec![0.0];
+    let mut gains = vec![0.0; bounds.len() + 1];
     for (word, [outside, _, inside]) in bounds.iter().enumerate() {
-        gains.push(gains[word] + inside - outside);
+        gains[word + 1] = gains[word] + inside - outside;
     }
     let begin = |word: usize| bounds[word][1] - bounds[word][0] - gains[word + 1];
 

@@ -1,9 +1,9 @@
 //! Lemmas, as rules that each replace a suffix with an ending.
 
-use super::sieve::Sieve;
 use crate::Result;
 use crate::backend::Candidate;
 use crate::model::file::{Keys, ModelFile, Ragged, Strings};
+use crate::sieve::Sieve;
 
 /// The prior of a rule that gives a lemma of the lexicon.
 const KNOWN_LEMMA: f32 = 4.0;
@@ -53,7 +53,7 @@ impl Lemmas {
 
     pub(super) fn candidates<'a>(&'a self, form: &'a str) -> impl Iterator<Item = Candidate> {
         self.rules(form).map(|(label, pieces)| {
-            let known = self.sieve.may_hold(pieces) && self.known.find(&pieces.concat()).is_some();
+            let known = self.sieve.may_hold(&pieces) && self.known.find(&pieces.concat()).is_some();
             Candidate { label, prior: if known { KNOWN_LEMMA } else { 0.0 } }
         })
     }

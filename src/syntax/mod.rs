@@ -3,7 +3,6 @@
 pub(crate) mod forms;
 mod lemmas;
 mod parsed;
-mod sieve;
 mod spanning_tree;
 mod tree;
 

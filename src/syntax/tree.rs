@@ -104,12 +104,11 @@ impl Tree {
 
     /// The two features that need no relations.
     pub fn placement(&self, anchor: usize, word: usize) -> [u16; 8] {
-        let mut features = self.features(anchor, word);
-        features[2..].fill(0);
-        features
+        let [_, _, distance, _, kinship, ..] = self.features(anchor, word);
+        [distance, kinship, 0, 0, 0, 0, 0, 0]
     }
 
-    /// Seven features, and room for one more.
+    /// Seven features, from the steadiest along a sentence to the least, and room for one more.
     pub fn features(&self, anchor: usize, word: usize) -> [u16; 8] {
         let [up, down] = self.forks(anchor, word);
         let edges = [down.top.unwrap_or(word), self.head(word)].map(|top| self.0[top].edges);
@@ -119,13 +118,13 @@ impl Tree {
             feature::RELATIONS + slot * LABELS + word.map_or(LABELS - 1, |at| self.0[at].relation)
         };
         [
+            relation(1, Some(anchor)),
+            relation(3, up.top),
             feature::DISTANCE + distance(anchor, word) as u16,
+            relation(2, down.top),
             feature::KINSHIP + 5 * up.length.min(4) + down.length.min(4),
             feature::EDGES + bits.sum::<u16>(),
             relation(0, Some(word)),
-            relation(1, Some(anchor)),
-            relation(2, down.top),
-            relation(3, up.top),
             0,
         ]
     }
@@ -178,17 +177,17 @@ mod tests {
                 let relation = |word: Option<&usize>| word.map_or(63, |&it| tree.relation(it));
                 // The offsets are spelt out, because trained models depend on them.
                 let expected = [
+                    127 + relation(Some(&anchor)),
+                    255 + relation(up.first()),
                     1 + distance(anchor, word),
+                    191 + relation(down.first()),
                     22 + 5 * up.len().min(4) + down.len().min(4),
                     47 + edges(*down.first().unwrap_or(&word)) + 4 * edges(tree.head(word)),
                     63 + relation(Some(&word)),
-                    127 + relation(Some(&anchor)),
-                    191 + relation(down.first()),
-                    255 + relation(up.first()),
                     0,
                 ];
                 assert_eq!(tree.features(anchor, word).map(usize::from), expected);
-                let placement = [expected[0], expected[1], 0, 0, 0, 0, 0, 0];
+                let placement = [expected[2], expected[4], 0, 0, 0, 0, 0, 0];
                 assert_eq!(tree.placement(anchor, word).map(usize::from), placement);
             }
         }
