@@ -9,7 +9,7 @@ root=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-need_apt libjansson-dev
+need_apt libjansson-dev python3-dev
 tools=$(need_venv bindings pytest==9.1.1 mypy==1.20.0)/bin
 
 # Packages are built from a repository of their own sources, so the checkout stays clean.

@@ -3,9 +3,12 @@ import gc
 import itertools
 import multiprocessing
 import pickle
+import resource
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
+from pathlib import Path
 
 import framelet
 import pytest
@@ -28,6 +31,13 @@ def in_a_call(parser, pool, token):
     while idle and not future.done():
         threading.Event().wait(0.01)
     return future
+
+
+def in_a_fork(child):
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
 
 
 def test_the_package_and_its_model_describe_themselves():
@@ -102,6 +112,40 @@ def test_a_wrong_call_names_its_cause(parser, call, kind, cause):
         call(parser)
 
 
+def test_a_lack_of_memory_is_an_error_and_the_parser_goes_on():
+    def child():
+        parser, book = Parser(), "Go on. " * 2_000_000
+        expected = parser.parse(BOUGHT)
+        held = int(Path("/proc/self/status").read_text().split("VmData:")[1].split()[0]) << 10
+        resource.setrlimit(resource.RLIMIT_DATA, (held + (64 << 20),) * 2)
+        refused, parsed = parser.pipe([book, BOUGHT])
+        assert (refused.error.code, parsed) == ("out_of_memory", expected)
+
+    in_a_fork(child)
+
+
+def test_an_interruption_while_a_result_is_built_is_raised(parser, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(framelet.Argument, "__init__", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            parser.parse(BOUGHT)
+    assert parser.parse(BOUGHT).sentences
+
+
+def test_results_leave_no_object_behind():
+    def parse():
+        list(parser.pipe([BOUGHT, "\ud83d"]))
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    parser = Parser(alternatives=2)
+    before, after = (max(parse() for _ in range(40)) for _ in range(2))
+    assert after - before < 30
+
+
 def test_threads_share_a_parser(parser):
     texts = [BOUGHT * (1 + n % 3) for n in range(24)]
     with ThreadPoolExecutor(6) as pool:
@@ -149,7 +193,4 @@ def test_a_forked_child_uses_and_closes_a_parser_that_has_threads():
 
     parser = Parser(threads=2)
     expected = parser.parse(BOUGHT)
-    process = multiprocessing.get_context("fork").Process(target=child)
-    process.start()
-    process.join()
-    assert process.exitcode == 0
+    in_a_fork(child)

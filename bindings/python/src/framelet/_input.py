@@ -71,6 +71,11 @@ class Input:
                 raise TypeError("targets must be a sequence of Target")
 
 
+def utf8(text: str) -> bytes:
+    """A lone surrogate goes through, so that the engine refuses its record and no other."""
+    return text.encode(errors="surrogatepass")
+
+
 def _array(words: Sequence[int]) -> tuple[Array[c_uint32], int]:
     return (c_uint32 * len(words))(*words), len(words)
 
@@ -104,7 +109,6 @@ class Batch(Handle):
                 library.framelet_batch_add_target(self, *_array(it.target), byref(options))
 
     def _text(self, text: str) -> tuple[bytes, int]:
-        # A lone surrogate goes through, so that the engine refuses its record and no other.
-        encoded = text.encode(errors="surrogatepass")
+        encoded = utf8(text)
         self.bytes += len(encoded)
         return encoded, len(encoded)

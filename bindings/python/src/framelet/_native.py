@@ -1,4 +1,4 @@
-"""The C API, through ctypes, which releases the GIL for each call."""
+"""The C API, through ctypes, apart from the calls in _calls.c."""
 
 import os
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 
 from ._document import Error
 
-library = CDLL(str(Path(__file__).with_name("libframelet.so")))
+library = CDLL(str(Path(__file__).with_name("libframelet.so.1")))
 
 
 class ModelOptions(Structure):
@@ -43,6 +43,7 @@ class Handle:
         self._free = free
         self._as_parameter_ = c_void_p()
         make(*arguments, byref(self._as_parameter_))
+        self.address = self._as_parameter_.value or 0
 
     def __del__(self) -> None:
         self._free(self._as_parameter_)
@@ -59,10 +60,6 @@ class Session(Handle):
     def __del__(self, getpid: Callable[[], int] = os.getpid) -> None:
         if self.pid == getpid():
             super().__del__()
-
-
-def error(code: int, message: str) -> Error:
-    return Error(library.framelet_code_name(code).decode(), message)
 
 
 def c_string(name: str | bytes | None) -> bytes | None:
@@ -82,9 +79,9 @@ def uint32(value: int, name: str) -> int:
 def _raise(failure: int | None, *_: object) -> None:
     if failure:
         message = library.framelet_error_message(failure).decode()
-        cause = error(library.framelet_error_code(failure), message)
+        code = library.framelet_code_name(library.framelet_error_code(failure)).decode()
         library.framelet_error_free(failure)
-        raise cause
+        raise Error(code, message)
 
 
 def _declare(names: str, gives: Any, *parameters: Any) -> None:
@@ -102,7 +99,7 @@ _declare("code_name", c_char_p, c_uint32)
 _declare("error_code", c_uint32, _pointer)
 _declare("error_message model_name model_version model_license", c_char_p, _pointer)
 _declare("model_device model_kernels", c_char_p, _pointer)
-_declare("error_free model_free session_free batch_free result_free", None, _pointer)
+_declare("error_free model_free session_free batch_free", None, _pointer)
 _declare("cancel_token_cancel cancel_token_free", None, _pointer)
 _declare("model_open session_new", Error, _pointer, _pointer, _pointer)
 _declare("model_labels", POINTER(c_char_p), _pointer, c_uint32, _pointer)
@@ -111,12 +108,3 @@ _declare("batch_add_text batch_add_sentence", Error, _pointer, _pointer, c_size_
 _declare("batch_set_predicates", Error, _pointer, _pointer, c_size_t)
 _declare("batch_add_words", Error, _pointer, _pointer, _pointer, c_size_t)
 _declare("batch_add_target", Error, _pointer, _pointer, c_size_t, _pointer)
-_declare("parse_batch", Error, _pointer, _pointer, _pointer, _pointer)
-_declare(
-    "result_records result_sentences result_words result_propositions result_readings "
-    "result_arguments result_frames result_frame_alternatives result_elements "
-    "result_word_indices result_labels",
-    c_size_t,
-    _pointer,
-    _pointer,
-)

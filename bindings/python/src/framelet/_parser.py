@@ -1,21 +1,22 @@
 """The parser: one model, and a session for each call that is running."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from ctypes import byref, c_size_t, sizeof
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeVar, get_args
 
+from . import _calls
 from ._document import Document, Error
-from ._input import Batch, Input
+from ._input import Batch, Input, utf8
 from ._native import Handle, ModelOptions, Session, SessionOptions, c_string, library, uint32
-from ._reader import Reader
 
 Layer = Literal["syntax", "propbank", "framenet"]
 LabelSet = Literal["upos", "deprels", "roles", "rolesets", "frames", "lexical_units"]
 _Parser = TypeVar("_Parser", bound="Parser")
+_Source = TypeVar("_Source")
+_Call = Callable[[int, _Source, int], list[Document]]
 
 _VERIFY, _IN_MEMORY = 1, 2
 _OFFSETS_CHARS = 2
@@ -59,11 +60,12 @@ class _Sessions:
         self.idle = [Session(model, options)]
 
     def take(self) -> Session:
-        with suppress(IndexError):
-            while True:
-                if (session := self.idle.pop()).pid == os.getpid():
-                    return session
-        return Session(self.model, self._options)
+        try:
+            while (session := self.idle.pop()).pid != os.getpid():
+                pass
+        except IndexError:
+            return Session(self.model, self._options)
+        return session
 
 
 class Parser:
@@ -125,11 +127,14 @@ class Parser:
 
     def parse(self, text: str | Input, *, cancel: CancelToken | None = None) -> Document:
         """Parses prose of any number of sentences, or an `Input`. A bad one raises `Error`."""
-        if not isinstance(text, str | Input):
+        if isinstance(text, str):
+            [document] = self._run(_calls.parse, utf8(text), cancel)
+        elif isinstance(text, Input):
+            batch = Batch()
+            batch.add(text)
+            [document] = self._run(_calls.parse_batch, batch.address, cancel)
+        else:
             raise TypeError(f"expected str or Input, not {type(text).__name__}")
-        batch = Batch()
-        batch.add(text)
-        [document] = self._run(batch, cancel)
         if document.error:
             raise document.error
         return document
@@ -185,14 +190,14 @@ class Parser:
             raise ValueError("the parser is closed")
         return sessions
 
-    def _run(self, batch: Batch, cancel: CancelToken | None) -> list[Document]:
-        sessions, token = self._open(), None if cancel is None else cancel._handle
+    def _run(
+        self, call: _Call[_Source], source: _Source, cancel: CancelToken | None
+    ) -> list[Document]:
+        sessions, token = self._open(), 0 if cancel is None else cancel._handle.address
         session = sessions.take()
-        result = Handle(
-            library.framelet_parse_batch, library.framelet_result_free, session, batch, token
-        )
+        documents = call(session.address, source, token)
         sessions.idle.append(session)
-        return Reader(result).documents()
+        return documents
 
     def _stream(
         self, items: Iterator[object], size: int, cancel: CancelToken | None
@@ -210,7 +215,7 @@ class Parser:
                     break
             if not refusals:
                 return
-            parsed = iter(self._run(batch, cancel))
+            parsed = iter(self._run(_calls.parse_batch, batch.address, cancel))
             for refusal in refusals:
                 document = Document("", [], refusal) if refusal else next(parsed)
                 if document.error and document.error.code == "cancelled":
