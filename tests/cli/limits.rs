@@ -40,7 +40,7 @@ fn a_record_past_a_limit_is_refused_and_the_next_is_parsed() {
 }
 
 #[test]
-fn a_record_of_16_mib_passes() {
+fn a_line_of_16_mib_is_read_whole() {
     let record = format!(r#"{{"text": "Ida ran.{}Bo hid."}}"#, " ".repeat(16 * MIB));
     let found = &records(&parse_capped("jsonl", record).clean())[0];
     assert_eq!(words(found), "Ida ran . | Bo hid .");

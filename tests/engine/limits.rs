@@ -165,7 +165,7 @@ fn a_record_that_outgrows_memory_leaves_room_for_the_next() {
 }
 
 #[test]
-#[ignore = "takes a minute, and over a gigabyte"]
+#[ignore = "takes half a minute and a gigabyte"]
 fn sixteen_mib_of_prose_pass() {
     let prose = include_str!("../../benches/sentences.txt");
     let input = [Input::text(prose.repeat((16usize << 20).div_ceil(prose.len())))];
