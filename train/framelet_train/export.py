@@ -48,8 +48,9 @@ def export_delta(state: Checkpoint, path: Path, name: str, version: str, licence
     for key in [key for key, it in weights.items() if it.dim() == 2]:
         weights[key], scales = quantised(weights[key])
         weights[f"{key}.scales"] = scales[:, 0]
-    about = {"name": name, "version": version, "license": licence}
-    _save(state, weights, path, about | network.encoder.source)
+    source = network.encoder.source
+    licence += f" The encoder is {source['encoder']}, under its own licence, with adapters."
+    _save(state, weights, path, {"name": name, "version": version, "license": licence} | source)
 
 
 def _is_trained(module: nn.Module) -> bool:
