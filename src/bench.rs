@@ -1,7 +1,7 @@
 //! What `framelet bench` needs beyond the public interface. Any release may change it.
 
 use crate::encoder::Shape;
-use crate::request::{Part, Request};
+use crate::request::Request;
 use crate::{Input, Model, ModelOptions, Result, Session};
 
 /// `model` with a BERT of these sizes, and with seeded random weights throughout.
@@ -25,8 +25,7 @@ impl<'a> Pieces<'a> {
 
     /// How many the encoder sees, the two around each sentence included.
     pub fn count(&self) -> usize {
-        let count = |part: Part| 2 + part.tokens.iter().map(|it| it.pieces.len()).sum::<usize>();
-        self.0.iter().flat_map(Request::parts).map(count).sum()
+        self.0.iter().flat_map(Request::parts).map(|part| part.length()).sum()
     }
 }
 
