@@ -81,18 +81,30 @@ def growing(framelet: Path, directory: Path) -> Iterator[Row]:
     yield "p99 against p50, for one sentence", f"{statistics.median(tails):.2f}×", "≤ 2"
 
 
-def sharing(framelet: Path) -> Iterator[Row]:
-    alone = speed(bench(framelet))
-    crowded = speed(bench(framelet, "--threads", 8))
-    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as neighbour:
+@contextmanager
+def busy_process() -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as process:
         try:
-            disturbed = speed(bench(framelet, "--threads", 2))
+            yield
         finally:
-            neighbour.kill()
-    for name, found in [("Eight threads", crowded), ("Two threads and a busy process", disturbed)]:
-        ratios = alone.milliseconds / found.milliseconds, found.rate / alone.rate
-        figure = "{:.2f}× alone, {:.2f}× in batches".format(*ratios)
-        yield f"{name}: speed against one thread", figure, "no collapse"
+            process.kill()
+
+
+def against_one(framelet: Path, threads: int) -> str:
+    """The speed of `threads` as a multiple of one thread's. They take turns."""
+    alone, batches = [], []
+    for _ in range(3):
+        one, many = (speed(bench(framelet, "--threads", it)) for it in (1, threads))
+        alone.append(one.milliseconds / many.milliseconds)
+        batches.append(many.rate / one.rate)
+    return f"{statistics.median(alone):.2f}× alone, {statistics.median(batches):.2f}× in batches"
+
+
+def sharing(framelet: Path) -> Iterator[Row]:
+    yield "Eight threads against one", against_one(framelet, 8), "no collapse"
+    with busy_process():
+        figure = against_one(framelet, 2)
+    yield "Two threads against one, both beside a busy process", figure, "no collapse"
 
 
 def measure(framelet: Path) -> list[Row]:
