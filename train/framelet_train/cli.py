@@ -10,7 +10,8 @@ from . import corpora, runs, tuning
 from .checkpoint import Checkpoint
 from .data import DataError
 from .engine import Engine
-from .export import LICENSE, export, export_delta
+from .export import LICENSE, export, export_delta, export_mean
+from .packed import PackedModel
 from .training import Recipe
 
 
@@ -54,9 +55,15 @@ def _tune(call: Namespace) -> None:
 
 def _export(call: Namespace) -> None:
     """Write a checkpoint as the plain tensors that `framelet pack` reads."""
-    _check_output(call.output, [call.checkpoint])
-    write = export_delta if call.delta else export
-    write(Checkpoint.load(call.checkpoint), call.output, call.name, call.version, call.license)
+    _check_output(call.output, filter(None, [call.checkpoint, call.mean_with]))
+    state = Checkpoint.load(call.checkpoint)
+    about = {"name": call.name, "version": call.version, "license": call.license}
+    if call.delta:
+        export_delta(state, call.output, about)
+    elif call.mean_with:
+        export_mean(state, PackedModel(call.mean_with).restore().network, call.output, about)
+    else:
+        export(state, call.output, *about.values())
 
 
 def _fine_tune(call: Namespace) -> None:
@@ -141,8 +148,12 @@ def _parser() -> ArgumentParser:
     exporting = command("export", _export)
     exporting.add_argument("checkpoint", type=Path, help="what `train` saved")
     exporting.add_argument("output", type=Path, help="the safetensors file to write")
-    exporting.add_argument(
+    form = exporting.add_mutually_exclusive_group()
+    form.add_argument(
         "--delta", action="store_true", help="only the adapters and heads, for `framelet pull`"
+    )
+    form.add_argument(
+        "--mean-with", type=Path, metavar="MODEL", help="average with the model it went on from"
     )
     for field, value in (("name", "small"), ("version", "1"), ("license", LICENSE)):
         exporting.add_argument(f"--{field}", default=value, help="for `framelet info`" + default)

@@ -15,6 +15,7 @@ from .checkpoint import Checkpoint
 from .data import DataError
 from .layers import Labels
 from .lexicon import CORE_ROLES, CORENESS, Lexicon, role_bits
+from .network import Network
 
 type Tensors = dict[str, NDArray[np.generic]]
 
@@ -32,8 +33,17 @@ def export(state: Checkpoint, path: Path, name: str, version: str, licence: str 
     _save(state, weights, path, {"name": name, "version": version, "license": licence})
 
 
+def export_mean(state: Checkpoint, origin: Network, path: Path, about: dict[str, str]) -> None:
+    """Halfway between a run's weights and those it started from, which often beats both."""
+    ours, theirs = (_weights(it.named_modules()) for it in (state.averaged(), origin))
+    shapes = [{name: it.shape for name, it in its.items()} for its in (ours, theirs)]
+    if shapes[0] != shapes[1] or state.network.lexicon.labels() != origin.lexicon.labels():
+        raise DataError("only models of one shape, with the same labels, have a mean")
+    _save(state, {name: (ours[name] + theirs[name]) / 2 for name in ours}, path, about)
+
+
 @torch.no_grad()
-def export_delta(state: Checkpoint, path: Path, name: str, version: str, licence: str) -> None:
+def export_delta(state: Checkpoint, path: Path, about: dict[str, str]) -> None:
     """Only what training changed, with its matrices in int8. `framelet pull` adds the rest."""
     network = state.averaged()
     if not network.encoder.source:
@@ -49,8 +59,8 @@ def export_delta(state: Checkpoint, path: Path, name: str, version: str, licence
         weights[key], scales = quantised(weights[key])
         weights[f"{key}.scales"] = scales[:, 0]
     source = network.encoder.source
-    licence += f" The encoder is {source['encoder']}, under its own licence, with adapters."
-    _save(state, weights, path, {"name": name, "version": version, "license": licence} | source)
+    credit = f" The encoder is {source['encoder']}, under its own licence, with adapters."
+    _save(state, weights, path, about | source | {"license": about["license"] + credit})
 
 
 def _is_trained(module: nn.Module) -> bool:

@@ -117,6 +117,22 @@ def test_training_from_a_model_counts_its_corpus_once(run, inputs, model, tmp_pa
     assert Checkpoint.load(tmp_path / "a").network.lexicon == lexicon
 
 
+def test_a_mean_lies_halfway_and_needs_the_same_labels(run, inputs, model, tmp_path):
+    first = PackedModel(model).restore()
+    export(first, tmp_path / "first", "", "")
+    assert run("train", inputs / "prepared", tmp_path / "a", "--model", model, "--steps", 4)[0] == 0
+    assert run("export", tmp_path / "a", tmp_path / "second")[0] == 0
+    assert run("export", tmp_path / "a", tmp_path / "mean", "--mean-with", model)[0] == 0
+    a, b, mean = (load_file(tmp_path / it) for it in ("first", "second", "mean"))
+    for name in ("encoder.layers.0.up.weight", "framenet.frames.rows"):
+        assert not a[name].equal(b[name])
+        torch.testing.assert_close(mean[name] - a[name], b[name] - mean[name])
+
+    PackedModel(model).restore(lambda it: it.learn(invented.zorbing(1, 0))).save(tmp_path / "b")
+    status, message = run("export", tmp_path / "b", tmp_path / "mean", "--mean-with", model)
+    assert status == 1 and "the same labels" in message
+
+
 def test_tuning_keeps_the_trained_weights_and_the_matching_model(run, checkpoint, tmp_path):
     before = Checkpoint.load(checkpoint)
     before.settings["propbank.threshold"] = [0.001]
