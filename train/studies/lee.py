@@ -63,7 +63,9 @@ def figures(gold: list[Roles], found: list[Roles]) -> list[float]:
 
 
 def core(propositions: list[Roles]) -> list[Roles]:
-    return [{it for it in roles if it[0] in CORE_ROLES} for roles in propositions]
+    return [
+        {it for it in roles if it[0].rpartition("-")[2] in CORE_ROLES} for roles in propositions
+    ]
 
 
 def print_row(name: str, values: Iterable[float]) -> None:

@@ -296,7 +296,6 @@ fn a_bad_delta_is_refused_with_its_cause() {
 }
 
 #[test]
-#[ignore = "needs models/base.delta.safetensors"]
 fn base_is_named_for_the_built_in_delta_and_says_when_to_pull() {
     let user = User::new(Hub::new(|request| request.reply("404 Not Found", b"")));
     assert_refused(&user.run("parse --model base"), 2, &["run `framelet pull base`"]);

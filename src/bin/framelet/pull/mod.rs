@@ -17,7 +17,7 @@ use crate::{Outcome, report};
 
 /// The delta of `base`.
 #[cfg(feature = "builtin-model")]
-static BASE: Option<&[u8]> = None;
+static BASE: Option<&[u8]> = Some(include_bytes!("../../../../models/base.delta.safetensors"));
 #[cfg(not(feature = "builtin-model"))]
 static BASE: Option<&[u8]> = None;
 
