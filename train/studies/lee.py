@@ -15,7 +15,6 @@ from framelet_train import data
 from framelet_train.checkpoint import Checkpoint
 from framelet_train.data import Object, Sentence
 from framelet_train.engine import Engine
-from framelet_train.lexicon import CORE_ROLES
 from framelet_train.packed import PackedModel
 
 type Roles = set[tuple[str, int | None]]
@@ -63,9 +62,8 @@ def figures(gold: list[Roles], found: list[Roles]) -> list[float]:
 
 
 def core(propositions: list[Roles]) -> list[Roles]:
-    return [
-        {it for it in roles if it[0].rpartition("-")[2] in CORE_ROLES} for roles in propositions
-    ]
+    """The numbered roles, as in `framelet eval`."""
+    return [{it for it in roles if it[0][-1].isdigit()} for roles in propositions]
 
 
 def print_row(name: str, values: Iterable[float]) -> None:
