@@ -17,6 +17,7 @@ from torch.nn import functional
 
 from framelet_train import corpora, data, framenet
 from framelet_train.batch import items
+from framelet_train.corpora.text import fingerprint
 from framelet_train.data import Sentence
 from framelet_train.framenet import MoeGcn
 from framelet_train.layers import NEVER, dropout, integers
@@ -153,6 +154,8 @@ def older_release(network: Network, folder: Path) -> None:
     """The model's own head goes on learning, with 1.5's frames. A renamed one starts at zero."""
     frames, units = corpora.framenet.definitions(folder, "frame")
     splits = corpora.framenet.full_text(folder, frames, "fulltext").splits
+    held_out = set(map(fingerprint, splits["dev"] + splits["test"]))
+    splits["train"] = [it for it in splits["train"] if fingerprint(it) not in held_out]
     train, test = (encode(network, splits[it], list(frames), units) for it in ("train", "test"))
     known = network.framenet.frames
     rows = dict(zip(known.names, known.table().detach(), strict=True))
