@@ -63,7 +63,7 @@ def _export(call: Namespace) -> None:
     elif call.mean_with:
         export_mean(state, PackedModel(call.mean_with).restore().network, call.output, about)
     else:
-        export(state, call.output, *about.values())
+        export(state, call.output, call.name, call.version, call.license)
 
 
 def _fine_tune(call: Namespace) -> None:
