@@ -15,7 +15,7 @@ from transformers import BertModel, BertTokenizer
 
 from framelet_train import bert
 from framelet_train.checkpoint import Checkpoint
-from framelet_train.export import export
+from framelet_train.export import About, export
 from framelet_train.lexicon import Lexicon
 from framelet_train.network import Network
 from framelet_train.runs import ENCODER
@@ -40,7 +40,7 @@ def write_cases(name: str, folder: Path) -> None:
         expected += theirs(ids).last_hidden_state.flatten().tolist()
     (folder / "cases.json").write_text(json.dumps([sentences, expected]))
     lexicon = Lexicon(frames={"Any": {"Any": "core"}}, units={"any.v": {"Any": 0}})
-    export(Checkpoint(Network(ours, lexicon)), folder / "export.safetensors", "check", "0")
+    export(Checkpoint(Network(ours, lexicon)), folder / "export.safetensors", About())
 
 
 def main() -> int:

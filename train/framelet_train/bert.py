@@ -79,6 +79,8 @@ class Bert(nn.Module):
 
     def use_int8(self) -> None:
         """Only compiled layers gain by it: otherwise quantising costs what the products save."""
+        if not self.source:
+            raise DataError("--int8 needs an encoder with adapters")
         for module in self.modules():
             if isinstance(module, Adapted):
                 module.use_int8()

@@ -39,6 +39,28 @@ class Checkpoint:
         self.network.load_state_dict(self.average, strict=False)
         return self.network.eval()
 
+    def result(self) -> Self:
+        """The averaged weights and the settings, as a run that has not begun."""
+        return type(self)(self.averaged(), settings=self.settings)
+
+    def mean(self, other: Self) -> Self:
+        """Halfway between two results, with this one's settings."""
+        ours, theirs = (it.averaged().state_dict() for it in (self, other))
+        shapes = [{name: it.shape for name, it in its.items()} for its in (ours, theirs)]
+        if (
+            shapes[0] != shapes[1]
+            or self.network.lexicon.labels() != other.network.lexicon.labels()
+        ):
+            raise DataError("only models of one shape, with the same labels, have a mean")
+        self.network.load_state_dict(
+            {name: it.lerp(theirs[name], 0.5) for name, it in ours.items()}
+        )
+        average = {name: it.detach().clone() for name, it in self.trained().items()}
+        return type(self)(self.network, average, progress=1, settings=self.settings)
+
+    def trained(self) -> dict[str, Tensor]:
+        return {name: it for name, it in self.network.named_parameters() if it.requires_grad}
+
     def save(self, path: Path) -> None:
         encoder = self.network.encoder
         state = vars(self) | {

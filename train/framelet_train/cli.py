@@ -4,14 +4,15 @@ import subprocess
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from . import corpora, runs, tuning
 from .checkpoint import Checkpoint
 from .data import DataError
 from .engine import Engine
-from .export import LICENSE, export, export_delta, export_mean
-from .packed import PackedModel
+from .export import About, export, export_delta
+from .teacher import Teacher
 from .training import Recipe
 
 
@@ -36,11 +37,20 @@ def _prepare(call: Namespace) -> None:
 
 def _train(call: Namespace) -> None:
     """Train every head on the prepared corpora."""
-    if (call.adapters and not call.encoder) or (call.int8 and not call.adapters):
-        raise DataError("--int8 needs --adapters, and --adapters needs --encoder")
-    recipe = Recipe(call.minutes, call.steps, bf16=call.bf16, int8=call.int8)
-    origin = runs.Origin(call.encoder, call.model, call.adapters, call.seed)
+    if call.adapters and not call.encoder:
+        raise DataError("--adapters needs --encoder")
+    teacher = Teacher(Engine(call.engine), call.teacher) if call.teacher else None
+    recipe = Recipe(
+        call.minutes, call.steps, bf16=call.bf16, int8=call.int8, seed=call.seed, teacher=teacher
+    )
+    origin = runs.Origin(call.encoder, call.model, call.adapters)
     runs.train(call.prepared, call.checkpoint, recipe, origin)
+
+
+def _mean(call: Namespace) -> None:
+    """Average a run's weights with those that it started from, which often beats both."""
+    _check_output(call.output, [call.checkpoint, call.origin])
+    Checkpoint.load(call.checkpoint).mean(runs.restore(call.origin)).save(call.output)
 
 
 def _tune(call: Namespace) -> None:
@@ -55,15 +65,11 @@ def _tune(call: Namespace) -> None:
 
 def _export(call: Namespace) -> None:
     """Write a checkpoint as the plain tensors that `framelet pack` reads."""
-    _check_output(call.output, filter(None, [call.checkpoint, call.mean_with]))
-    state = Checkpoint.load(call.checkpoint)
-    about = {"name": call.name, "version": call.version, "license": call.license}
-    if call.delta:
-        export_delta(state, call.output, about)
-    elif call.mean_with:
-        export_mean(state, PackedModel(call.mean_with).restore().network, call.output, about)
-    else:
-        export(state, call.output, call.name, call.version, call.license)
+    _check_output(call.output, [call.checkpoint])
+    write = export_delta if call.delta else export
+    write(
+        Checkpoint.load(call.checkpoint), call.output, About(call.name, call.version, call.license)
+    )
 
 
 def _fine_tune(call: Namespace) -> None:
@@ -130,15 +136,27 @@ def _parser() -> ArgumentParser:
         "--encoder", help=f"an uncased BERT: a folder or a Hub name (default: {runs.ENCODER})"
     )
     train.add_argument(
-        "--model", type=Path, help="a packed model to start from; with --encoder, only its heads"
+        "--model",
+        type=Path,
+        help="a packed model or a checkpoint to go on from; with --encoder, only its heads",
     )
     train.add_argument(
         "--adapters", action="store_true", help="freeze the encoder, and train low-rank adapters"
     )
+    train.add_argument(
+        "--teacher", type=Path, metavar="MODEL", help="labels the sentences that have no tree"
+    )
     precision = train.add_mutually_exclusive_group()
     precision.add_argument("--bf16", action="store_true", help="run the encoder in bfloat16")
     precision.add_argument("--int8", action="store_true", help="run its frozen products in int8")
-    train.add_argument("--seed", type=int, default=0, help="for weights and dropout" + default)
+    train.add_argument(
+        "--seed", type=int, default=0, help="for weights, dropout and examples" + default
+    )
+
+    mean = command("mean", _mean)
+    mean.add_argument("checkpoint", type=Path, help="what `train` saved")
+    mean.add_argument("origin", type=Path, help="what that run was given as --model")
+    mean.add_argument("output", type=Path, help="the checkpoint to write")
 
     tune = command("tune", _tune)
     tune.add_argument("checkpoint", type=Path, help="is updated in place")
@@ -148,16 +166,12 @@ def _parser() -> ArgumentParser:
     exporting = command("export", _export)
     exporting.add_argument("checkpoint", type=Path, help="what `train` saved")
     exporting.add_argument("output", type=Path, help="the safetensors file to write")
-    form = exporting.add_mutually_exclusive_group()
-    form.add_argument(
+    exporting.add_argument(
         "--delta", action="store_true", help="only the adapters and heads, for `framelet pull`"
     )
-    form.add_argument(
-        "--mean-with", type=Path, metavar="MODEL", help="average with the model it went on from"
-    )
-    for field, value in (("name", "small"), ("version", "1"), ("license", LICENSE)):
+    for field, value in asdict(About()).items():
         exporting.add_argument(f"--{field}", default=value, help="for `framelet info`" + default)
 
-    for its in (fine_tune, tune):
+    for its in (fine_tune, train, tune):
         its.add_argument("--engine", default="framelet", help="the engine's command" + default)
     return parser

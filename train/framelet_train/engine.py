@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from . import data
 from .checkpoint import Checkpoint
 from .data import DataError, Sentence
-from .export import LICENSE, export
+from .export import LICENSE, About, export
 
 
 class Engine:
@@ -24,7 +24,7 @@ class Engine:
         """The model takes its file's name."""
         with TemporaryDirectory() as folder:
             exported = Path(folder, "export.safetensors")
-            export(state, exported, model.stem, "1", licence)
+            export(state, exported, About(model.stem, license=licence))
             call = [self.command, "pack", f"--precision={precision}", "--", exported, model]
             done = subprocess.run(list(map(str, call)), capture_output=True)
         if done.returncode:

@@ -17,10 +17,15 @@ class Epochs:
     """All running text, and a fresh sample of the examples."""
 
     def __init__(
-        self, sentences: list[Sentence], lexicon: Lexicon, pieces: Callable[[Sentence], int]
+        self,
+        sentences: list[Sentence],
+        lexicon: Lexicon,
+        pieces: Callable[[Sentence], int],
+        seed: int = 0,
+        annotate: Callable[[list[Sentence]], list[Sentence]] = list,
     ) -> None:
-        self._pieces = pieces
-        self._text = [sentence for sentence in sentences if not sentence.partial]
+        self._pieces, self._seed, self._annotate = pieces, seed, annotate
+        self._text = annotate([sentence for sentence in sentences if not sentence.partial])
         units: dict[tuple[str, str], list[Sentence]] = {}
         rolesets: dict[str, list[Sentence]] = {}
         for sentence in filter(lambda sentence: sentence.partial, sentences):
@@ -45,12 +50,13 @@ class Epochs:
 
     def batches(self, epoch: int) -> list[list[Sentence]]:
         """Sentences of like length from any corpus. Those that overflow the window are left out."""
-        chance = random.Random(epoch)
-        sentences = list(self._text)
+        chance = random.Random(f"{self._seed} {epoch}")
+        examples = []
         for groups, count in ((self._units, FRAME_EXAMPLES), (self._rolesets, ROLESET_EXAMPLES)):
             for group in chance.sample(groups, min(count, len(groups))):
                 # The shorter of two teaches as much for less.
-                sentences.append(min(chance.choices(group, k=2), key=lambda it: len(it.words)))
+                examples.append(min(chance.choices(group, k=2), key=lambda it: len(it.words)))
+        sentences = self._text + self._annotate(examples)
         sized = [
             (self._pieces(it), it) for it in (_retyped(it, chance) for it in sentences if it.words)
         ]

@@ -1,6 +1,7 @@
 """Writes the plain tensors that `framelet pack` reads. `docs/model-format.md` lists their names."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
 from itertools import accumulate
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from .checkpoint import Checkpoint
 from .data import DataError
 from .layers import Labels
 from .lexicon import CORE_ROLES, CORENESS, Lexicon, role_bits
-from .network import Network
 
 type Tensors = dict[str, NDArray[np.generic]]
 
@@ -28,22 +28,21 @@ LICENSE = (
 )
 
 
-def export(state: Checkpoint, path: Path, name: str, version: str, licence: str = LICENSE) -> None:
-    weights = _weights(state.averaged().named_modules())
-    _save(state, weights, path, {"name": name, "version": version, "license": licence})
+@dataclass(frozen=True)
+class About:
+    """What `framelet info` shows."""
+
+    name: str = "small"
+    version: str = "1"
+    license: str = LICENSE
 
 
-def export_mean(state: Checkpoint, origin: Network, path: Path, about: dict[str, str]) -> None:
-    """Halfway between a run's weights and those it started from, which often beats both."""
-    ours, theirs = (_weights(it.named_modules()) for it in (state.averaged(), origin))
-    shapes = [{name: it.shape for name, it in its.items()} for its in (ours, theirs)]
-    if shapes[0] != shapes[1] or state.network.lexicon.labels() != origin.lexicon.labels():
-        raise DataError("only models of one shape, with the same labels, have a mean")
-    _save(state, {name: (ours[name] + theirs[name]) / 2 for name in ours}, path, about)
+def export(state: Checkpoint, path: Path, about: About) -> None:
+    _save(state, _weights(state.averaged().named_modules()), path, asdict(about))
 
 
 @torch.no_grad()
-def export_delta(state: Checkpoint, path: Path, about: dict[str, str]) -> None:
+def export_delta(state: Checkpoint, path: Path, about: About) -> None:
     """Only what training changed, with its matrices in int8. `framelet pull` adds the rest."""
     network = state.averaged()
     if not network.encoder.source:
@@ -60,7 +59,7 @@ def export_delta(state: Checkpoint, path: Path, about: dict[str, str]) -> None:
         weights[f"{key}.scales"] = scales[:, 0]
     source = network.encoder.source
     credit = f" The encoder is {source['encoder']}, under its own licence, with adapters."
-    _save(state, weights, path, about | source | {"license": about["license"] + credit})
+    _save(state, weights, path, asdict(about) | source | {"license": about.license + credit})
 
 
 def _is_trained(module: nn.Module) -> bool:

@@ -20,8 +20,8 @@ EXPERTS = 6
 NODE_WIDTH = 256
 EXPERT_WIDTH = 128
 ELEMENT_WIDTH = 64
-FOCUS = 2
-"""The focal loss's gamma."""
+LABEL_SMOOTHING = 0.05
+"""The share of a target's label that is spread over all its unit's frames."""
 UNIT_KINDS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "adv"}
 
 
@@ -189,7 +189,16 @@ class FrameNet(nn.Module):
                 prior = math.log(max(count - (name == frame.frame), 0) + SMOOTHING)
                 priors[row, self.frames.numbers[name]] = 0 if target.item.gold.partial else prior
         right = integers([self.frames.numbers[frame.frame] for frame in gold])
-        return focal_loss(logits + priors, right) + focal_loss(logits, right) / 2
+        wanted = torch.lerp(
+            functional.one_hot(right, logits.shape[1]).float(),
+            functional.normalize((priors > NEVER).float(), p=1),
+            LABEL_SMOOTHING,
+        )
+        with_lexicon, without = (
+            functional.cross_entropy(it, wanted, reduction="sum")
+            for it in (logits + priors, logits)
+        )
+        return with_lexicon + without / 2
 
     def unmarked(self, batch: list[Item]) -> list[tuple[Item, int, str]]:
         """A sample of the words that spell a unit where nobody looked for one, with that unit.
@@ -250,9 +259,3 @@ def stars(targets: list[Target], words: int) -> Tensor:
         for start, end in leaves:
             row[first + start : first + end] += 1 / (end - start) / math.sqrt(2 * degree)
     return rows
-
-
-def focal_loss(logits: Tensor, right: Tensor, focus: float = FOCUS) -> Tensor:
-    surprise = functional.cross_entropy(logits, right, reduction="none")
-    loss: Tensor = (1 - (-surprise).exp()) ** focus * surprise
-    return loss.sum()

@@ -40,7 +40,7 @@ class PackedModel:
             if metadata.get(key) != f"{zlib.crc32(covered):08x}":
                 raise DataError(f"{path} is damaged: it does not match its {key}")
         self.licence: str = metadata["license"]
-        lexicon = self._lexicon()
+        lexicon = self.lexicon()
         self._labels = {
             "syntax.rules": [str(rule) for rule in range(sum(map(len, lexicon.rules.values())))],
             "propbank.rolesets": list(lexicon.rolesets),
@@ -51,7 +51,7 @@ class PackedModel:
 
     def restore(self, grow: Callable[[Lexicon], None] = lambda _: None) -> Checkpoint:
         """`grow` may add to the lexicon. Labels that the model has keep their weights."""
-        lexicon = self._lexicon()
+        lexicon = self.lexicon()
         grow(lexicon)
         layers, heads = self._tensors["encoder.shape"].tolist()
         inner, width = self._matrix("encoder.layers.0.up").shape
@@ -125,7 +125,7 @@ class PackedModel:
             for (key, labels), its in counted
         }
 
-    def _lexicon(self) -> Lexicon:
+    def lexicon(self) -> Lexicon:
         endings, rolesets = self._strings("syntax.endings.strings"), self._rolesets()
         rules = self._keyed("syntax.suffixes.keys", "syntax.suffix_rules")
         frames = self._frames()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import is_zipfile
 
 import torch
 
@@ -37,8 +38,8 @@ class Origin:
 
     encoder: str | None = None
     model: Path | None = None
+    """A packed model, or a checkpoint."""
     adapters: bool = False
-    seed: int = 0
 
     def pretrained(self) -> bert.Bert:
         return bert.pretrained(self.encoder or ENCODER, self.adapters)
@@ -56,7 +57,8 @@ def train(prepared: Path, checkpoint: Path, recipe: training.Recipe, origin: Ori
 
     def start() -> Checkpoint:
         if origin.model:
-            state = PackedModel(origin.model).restore(learn_again)
+            state = restore(origin.model, learn_again)
+            _check_labels(state, sentences, f"{origin.model} lacks: pack it, and start from that")
             if origin.encoder:
                 donor = state.network
                 batches = Epochs(sentences, donor.lexicon, donor.pieces).batches(0)
@@ -68,7 +70,7 @@ def train(prepared: Path, checkpoint: Path, recipe: training.Recipe, origin: Ori
         state.settings["propbank.matching"] = matching.fit(lexicon, sentences)
         return state
 
-    _finish(_open(checkpoint, sentences, start, origin.seed), sentences, checkpoint, recipe)
+    _finish(_open(checkpoint, sentences, start, recipe.seed), sentences, checkpoint, recipe)
 
 
 def fine_tune(
@@ -89,6 +91,11 @@ def fine_tune(
     _finish(state, sentences, checkpoint, recipe)
     engine.pack(state, output, licence=packed.licence)
     checkpoint.unlink()
+
+
+def restore(path: Path, grow: Callable[[Lexicon], None] = lambda _: None) -> Checkpoint:
+    """A checkpoint's result, or a packed model. Only the second can `grow`."""
+    return Checkpoint.load(path).result() if is_zipfile(path) else PackedModel(path).restore(grow)
 
 
 def _read(files: Iterable[Path]) -> list[Sentence]:
@@ -118,12 +125,16 @@ def _open(
         checkpoint.unlink()
         return state
     state = Checkpoint.load(checkpoint)
+    _check_labels(state, sentences, f"{checkpoint} lacks: remove it to start afresh")
+    print(f"resuming {checkpoint} at {state.progress:.1%}", file=sys.stderr)
+    return state
+
+
+def _check_labels(state: Checkpoint, sentences: list[Sentence], lacks: str) -> None:
     grown = deepcopy(state.network.lexicon)
     grown.learn(sentences)
     if grown.labels() != state.network.lexicon.labels():
-        raise DataError(f"the data has labels that {checkpoint} lacks: remove it to start afresh")
-    print(f"resuming {checkpoint} at {state.progress:.1%}", file=sys.stderr)
-    return state
+        raise DataError(f"the data has labels that {lacks}")
 
 
 def _finish(

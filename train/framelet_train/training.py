@@ -15,11 +15,12 @@ from tqdm import tqdm
 from .checkpoint import Checkpoint
 from .data import DataError, Sentence
 from .epochs import Epochs
+from .teacher import Teacher
 
 WEIGHTS = {
     **{"tags": 0.5, "lemmas": 0.5, "casings": 0.25, "arcs": 1.0, "relations": 1.0},
     **{"predicates": 1.0, "senses": 2.0, "roles": 2.0, "bounds": 0.5},
-    **{"targets": 2.0, "frames": 5.0, "units": 0.5, "elements": 2.0},
+    **{"targets": 2.0, "frames": 4.0, "units": 0.5, "elements": 2.0},
 }
 """What one decision of each task counts for."""
 DECISIONS = 240
@@ -47,6 +48,8 @@ class Recipe:
     """Whether an encoder with adapters runs its frozen products in int8."""
     new_rows: Mapping[str, list[int]] = field(default_factory=dict)
     """For a head's parameter, the rows that learn at `NEW_ROW_RATE` instead."""
+    seed: int = 0
+    teacher: Teacher | None = None
 
     def advanced(self, progress: float, seconds: float) -> float:
         """The progress after one more batch, which took `seconds`."""
@@ -58,13 +61,16 @@ class Recipe:
 def train(state: Checkpoint, sentences: list[Sentence], path: Path, recipe: Recipe) -> None:
     """Runs the rest of the schedule, saving to `path`. SIGINT and SIGTERM save and stop."""
     network = state.network.train()
-    epochs = Epochs(sentences, network.lexicon, network.pieces)
+    if recipe.teacher:
+        recipe.teacher.check(network.lexicon)
+    annotate = recipe.teacher.annotate if recipe.teacher else list
+    epochs = Epochs(sentences, network.lexicon, network.pieces, recipe.seed, annotate)
     batches = epochs.batches(state.epoch)
     if not batches:
         raise DataError("there is no sentence to train on")
     if recipe.int8:
         network.encoder.use_int8()
-    trained = {name: it for name, it in network.named_parameters() if it.requires_grad}
+    trained = state.trained()
     encoder = [it for name, it in trained.items() if name.startswith("encoder.")]
     heads = [it for name, it in trained.items() if not name.startswith("encoder.")]
     optimiser = torch.optim.AdamW(

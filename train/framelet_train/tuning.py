@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from torch import Tensor
 
 from .checkpoint import Checkpoint
-from .export import export
+from .export import About, export
 
 type Figures = dict[str, float]
 
@@ -57,7 +57,7 @@ def evaluate(state: Checkpoint, dev: Sequence[Path], engine: str, threads: int =
     """The figures of the int8 model that `state` would give."""
     with TemporaryDirectory() as folder:
         exported, packed = Path(folder, "export.safetensors"), Path(folder, "model.safetensors")
-        export(state, exported, "trial", "0")
+        export(state, exported, About())
         subprocess.run([engine, "pack", exported, packed], check=True, stdout=subprocess.DEVNULL)
         options = ["--json", "--threads", str(threads), "--model", str(packed)]
         report = subprocess.check_output([engine, "eval", *options, *dev])

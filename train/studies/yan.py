@@ -31,7 +31,8 @@ KINDS = {"n": "nouns", "v": "verbs", "a": "adjectives", "adv": "adverbs", "prep"
 @dataclass(frozen=True)
 class Variant:
     experts: int = framenet.EXPERTS
-    focus: float = framenet.FOCUS
+    focus: float = 2
+    """The focal loss's gamma."""
     kinds: Collection[str] | None = None
     """The parts of speech that keep their graph, if not all. Other targets stand alone."""
     verbs_by_syntax: bool = False
@@ -102,6 +103,12 @@ class Head(nn.Module):
         return logits
 
 
+def focal_loss(logits: Tensor, right: Tensor, focus: float) -> Tensor:
+    surprise = functional.cross_entropy(logits, right, reduction="none")
+    loss: Tensor = (1 - (-surprise).exp()) ** focus * surprise
+    return loss.sum()
+
+
 def trial(head: Head, variant: Variant, rate: float, train: Targets, test: Targets) -> list[float]:
     """Accuracy with the lexicon, and without."""
     batches = [
@@ -112,7 +119,7 @@ def trial(head: Head, variant: Variant, rate: float, train: Targets, test: Targe
     for step, rows in enumerate(batches):
         optimiser.param_groups[0]["lr"] = rate * (1 - step / len(batches))
         logits = head.forward(train.centres[rows], neighbourhoods[rows])
-        torch.autograd.backward(framenet.focal_loss(logits, train.right[rows], variant.focus))
+        torch.autograd.backward(focal_loss(logits, train.right[rows], variant.focus))
         optimiser.step()
         optimiser.zero_grad()
     logits = head.eval().forward(test.centres, test.neighbourhoods(variant))

@@ -87,6 +87,18 @@ def test_the_delta_and_the_pretrained_encoder_make_up_the_export(run, inputs, ad
         assert file.metadata()["encoder_sha256"] == digest
 
 
+def test_adapters_train_again_and_their_mean_has_a_delta(run, inputs, adapted, tmp_path):
+    again, mean = tmp_path / "again", tmp_path / "mean"
+    assert run("train", inputs / "prepared", again, "--model", adapted, "--steps", 4)[0] == 0
+    assert run("mean", again, adapted, mean)[0] == 0
+    assert run("export", mean, tmp_path / "delta", "--delta")[0] == 0
+    a, b, half = (Checkpoint.load(it).averaged().encoder for it in (adapted, again, mean))
+    assert half.source == a.source and half.layers[0].up.weight.equal(a.layers[0].up.weight)
+    a, b, half = (it.layers[0].up.adapter_out for it in (a, b, half))
+    assert not a.equal(b)
+    torch.testing.assert_close(half, (a + b) / 2)
+
+
 def test_a_run_without_adapters_has_no_delta(run, checkpoint, tmp_path):
     status, message = run("export", checkpoint, tmp_path / "delta", "--delta")
     assert status == 1 and "--adapters" in message

@@ -103,6 +103,20 @@ def test_element_loss_is_a_softmax_over_every_span(checkpoint):
     assert float(found) == pytest.approx(expected, rel=1e-4)
 
 
+def test_frame_labels_are_smoothed_over_the_units_own_frames(checkpoint, monkeypatch):
+    head = Checkpoint.load(checkpoint).network.framenet
+    head.lexicon.units["buy.v"] = {"Commerce_buy": 5, "Filling": 2}
+    chances = {"Commerce_buy": 0.5, "Filling": 0.3, "Removing": 0.2}
+    logits = torch.tensor([[chances[name] for name in head.frames.names]]).log()
+    monkeypatch.setattr(head, "frame_scores", lambda *_: logits)
+    monkeypatch.setattr("framelet_train.framenet.LABEL_SMOOTHING", 0.2)
+    [item] = items([Sentence([Word("buy")], meta={"partial": True})])
+    found = head.frame_loss(None, [Target(item, [0])], [Frame("Filling", "buy.v", [0], None)])
+    with_lexicon = -0.9 * math.log(3 / 8) - 0.1 * math.log(5 / 8)
+    without = -0.9 * math.log(0.3) - 0.1 * math.log(0.5)
+    assert found.item() == pytest.approx(with_lexicon + without / 2, rel=1e-5)
+
+
 def test_a_new_label_starts_as_the_mean_of_its_kind():
     labels = Labels(["a", "new", "b", "c"], 1, [("verb",), ("verb",), ("noun",), ("verb",)])
     labels.own.data.zero_()

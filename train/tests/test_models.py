@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from framelet_train import data
 from framelet_train.checkpoint import Checkpoint
 from framelet_train.data import DataError, Element, Frame, Sentence, Word
-from framelet_train.export import export
+from framelet_train.export import About, export
 from framelet_train.packed import PackedModel
 
 
@@ -53,8 +53,8 @@ def test_restoring_undoes_packing(engine, checkpoint, tmp_path, precision, toler
     engine.pack(state, tmp_path / "model", precision)
     restored = PackedModel(tmp_path / "model").restore()
     assert restored.network.lexicon == state.network.lexicon
-    export(state, tmp_path / "before", "", "")
-    export(restored, tmp_path / "after", "", "")
+    export(state, tmp_path / "before", About())
+    export(restored, tmp_path / "after", About())
     before, after = load_file(tmp_path / "before"), load_file(tmp_path / "after")
     assert before.keys() == after.keys()
     for name, tensor in before.items():
@@ -119,17 +119,18 @@ def test_training_from_a_model_counts_its_corpus_once(run, inputs, model, tmp_pa
 
 def test_a_mean_lies_halfway_and_needs_the_same_labels(run, inputs, model, tmp_path):
     first = PackedModel(model).restore()
-    export(first, tmp_path / "first", "", "")
+    export(first, tmp_path / "first", About())
     assert run("train", inputs / "prepared", tmp_path / "a", "--model", model, "--steps", 4)[0] == 0
     assert run("export", tmp_path / "a", tmp_path / "second")[0] == 0
-    assert run("export", tmp_path / "a", tmp_path / "mean", "--mean-with", model)[0] == 0
+    assert run("mean", tmp_path / "a", model, tmp_path / "mean.pt")[0] == 0
+    assert run("export", tmp_path / "mean.pt", tmp_path / "mean")[0] == 0
     a, b, mean = (load_file(tmp_path / it) for it in ("first", "second", "mean"))
     for name in ("encoder.layers.0.up.weight", "framenet.frames.rows"):
         assert not a[name].equal(b[name])
         torch.testing.assert_close(mean[name] - a[name], b[name] - mean[name])
 
     PackedModel(model).restore(lambda it: it.learn(invented.zorbing(1, 0))).save(tmp_path / "b")
-    status, message = run("export", tmp_path / "b", tmp_path / "mean", "--mean-with", model)
+    status, message = run("mean", tmp_path / "b", model, tmp_path / "mean.pt")
     assert status == 1 and "the same labels" in message
 
 

@@ -70,7 +70,9 @@ def test_a_run_does_not_resume_on_labels_that_it_lacks(run, inputs, checkpoint, 
     prepared = shutil.copytree(inputs / "prepared", tmp_path / "prepared")
     data.write(prepared / "ewt-train.jsonl", invented.zorbing(1, 0))
     status, message = run("train", prepared, checkpoint)
-    assert status == 1 and "has labels that" in message
+    assert status == 1 and "lacks: remove it" in message
+    status, message = run("train", prepared, tmp_path / "next", "--model", checkpoint)
+    assert status == 1 and "lacks: pack it" in message
 
 
 def test_a_sentence_past_the_window_is_named(run, model, tmp_path):
@@ -90,6 +92,9 @@ def test_a_sentence_past_the_window_is_named(run, model, tmp_path):
         ("train prepared out --encoder cased", "is cased"),
         ("train prepared out --encoder .", "config.json"),
         ("train prepared out --adapters", "--adapters needs --encoder"),
+        ("train prepared out --model model --int8", "--int8 needs an encoder with adapters"),
+        ("train prepared out --model model --teacher notes", "notes is not a whole model file"),
+        ("mean notes model model", "choose another output"),
         ("export absent out", "absent"),
         ("export model out", "model is not a whole checkpoint"),
         ("export notes notes", "choose another output"),
