@@ -41,7 +41,13 @@ def _train(call: Namespace) -> None:
         raise DataError("--adapters needs --encoder")
     teacher = Teacher(Engine(call.engine), call.teacher) if call.teacher else None
     recipe = Recipe(
-        call.minutes, call.steps, bf16=call.bf16, int8=call.int8, seed=call.seed, teacher=teacher
+        call.minutes,
+        call.steps,
+        bf16=call.bf16,
+        int8=call.int8,
+        seed=call.seed,
+        teacher=teacher,
+        examples=call.examples,
     )
     origin = runs.Origin(call.encoder, call.model, call.adapters)
     runs.train(call.prepared, call.checkpoint, recipe, origin)
@@ -138,13 +144,20 @@ def _parser() -> ArgumentParser:
     train.add_argument(
         "--model",
         type=Path,
-        help="a packed model or a checkpoint to go on from; with --encoder, only its heads",
+        help="a packed model, delta or checkpoint to go on from; with --encoder, only its heads",
     )
     train.add_argument(
         "--adapters", action="store_true", help="freeze the encoder, and train low-rank adapters"
     )
     train.add_argument(
         "--teacher", type=Path, metavar="MODEL", help="labels the sentences that have no tree"
+    )
+    train.add_argument(
+        "--examples",
+        type=_positive(float),
+        default=Recipe.examples,
+        metavar="FACTOR",
+        help="scales how many FrameNet and PropBank examples an epoch draws" + default,
     )
     precision = train.add_mutually_exclusive_group()
     precision.add_argument("--bf16", action="store_true", help="run the encoder in bfloat16")

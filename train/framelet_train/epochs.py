@@ -23,8 +23,10 @@ class Epochs:
         pieces: Callable[[Sentence], int],
         seed: int = 0,
         annotate: Callable[[list[Sentence]], list[Sentence]] = list,
+        examples: float = 1,
     ) -> None:
         self._pieces, self._seed, self._annotate = pieces, seed, annotate
+        self._counts = round(examples * FRAME_EXAMPLES), round(examples * ROLESET_EXAMPLES)
         self._text = annotate([sentence for sentence in sentences if not sentence.partial])
         units: dict[tuple[str, str], list[Sentence]] = {}
         rolesets: dict[str, list[Sentence]] = {}
@@ -52,7 +54,7 @@ class Epochs:
         """Sentences of like length from any corpus. Those that overflow the window are left out."""
         chance = random.Random(f"{self._seed} {epoch}")
         examples = []
-        for groups, count in ((self._units, FRAME_EXAMPLES), (self._rolesets, ROLESET_EXAMPLES)):
+        for groups, count in zip((self._units, self._rolesets), self._counts, strict=True):
             for group in chance.sample(groups, min(count, len(groups))):
                 # The shorter of two teaches as much for less.
                 examples.append(min(chance.choices(group, k=2), key=lambda it: len(it.words)))

@@ -16,6 +16,7 @@ from . import bert, corpora, data, matching, training
 from .checkpoint import Checkpoint
 from .completion import complete
 from .data import DataError, Sentence
+from .delta import Delta, is_delta
 from .engine import Engine
 from .epochs import BATCH_PIECES, Epochs
 from .lexicon import Lexicon
@@ -38,7 +39,7 @@ class Origin:
 
     encoder: str | None = None
     model: Path | None = None
-    """A packed model, or a checkpoint."""
+    """A packed model, a delta or a checkpoint."""
     adapters: bool = False
 
     def pretrained(self) -> bert.Bert:
@@ -94,8 +95,10 @@ def fine_tune(
 
 
 def restore(path: Path, grow: Callable[[Lexicon], None] = lambda _: None) -> Checkpoint:
-    """A checkpoint's result, or a packed model. Only the second can `grow`."""
-    return Checkpoint.load(path).result() if is_zipfile(path) else PackedModel(path).restore(grow)
+    """A packed model, a delta, or a checkpoint's result, which alone cannot `grow`."""
+    if is_zipfile(path):
+        return Checkpoint.load(path).result()
+    return (Delta(path) if is_delta(path) else PackedModel(path)).restore(grow)
 
 
 def _read(files: Iterable[Path]) -> list[Sentence]:

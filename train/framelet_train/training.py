@@ -35,8 +35,6 @@ SAVE_SECONDS = 300
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults trained `small`."""
-
     minutes: float = 135
     """The whole run's length. The schedule follows the clock, so it ends when it was told to."""
     steps: int | None = None
@@ -50,6 +48,8 @@ class Recipe:
     """For a head's parameter, the rows that learn at `NEW_ROW_RATE` instead."""
     seed: int = 0
     teacher: Teacher | None = None
+    examples: float = 1
+    """Scales how many of the examples an epoch draws."""
 
     def advanced(self, progress: float, seconds: float) -> float:
         """The progress after one more batch, which took `seconds`."""
@@ -64,7 +64,9 @@ def train(state: Checkpoint, sentences: list[Sentence], path: Path, recipe: Reci
     if recipe.teacher:
         recipe.teacher.check(network.lexicon)
     annotate = recipe.teacher.annotate if recipe.teacher else list
-    epochs = Epochs(sentences, network.lexicon, network.pieces, recipe.seed, annotate)
+    epochs = Epochs(
+        sentences, network.lexicon, network.pieces, recipe.seed, annotate, recipe.examples
+    )
     batches = epochs.batches(state.epoch)
     if not batches:
         raise DataError("there is no sentence to train on")

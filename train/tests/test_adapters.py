@@ -1,19 +1,21 @@
 """Adapters, and heads that move to another encoder."""
 
 import hashlib
+import shutil
 from copy import deepcopy
 
 import invented
 import pytest
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
-from framelet_train import bert
+from framelet_train import bert, runs
 from framelet_train.adapters import Adapted
 from framelet_train.batch import items
 from framelet_train.checkpoint import Checkpoint
 from framelet_train.cli import main
+from framelet_train.export import About, export
 from framelet_train.transplant import transplant
 
 
@@ -97,6 +99,38 @@ def test_adapters_train_again_and_their_mean_has_a_delta(run, inputs, adapted, t
     a, b, half = (it.layers[0].up.adapter_out for it in (a, b, half))
     assert not a.equal(b)
     torch.testing.assert_close(half, (a + b) / 2)
+
+
+def test_a_delta_goes_on_from_the_weights_that_it_stores(
+    run, inputs, adapted, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(inputs)  # The delta names its encoder `bert`.
+    delta, again = tmp_path / "delta", tmp_path / "again"
+    assert run("export", adapted, delta, "--delta")[0] == 0
+    original, restored = Checkpoint.load(adapted), runs.restore(delta)
+    assert restored.trained().keys() == original.trained().keys()
+    for state, name in ((original, "original"), (restored, "restored")):
+        export(state, tmp_path / name, About())
+    expected, found = load_file(tmp_path / "original"), load_file(tmp_path / "restored")
+    assert found.keys() == expected.keys()
+    for name, its in expected.items():
+        assert (found[name].double() - its).norm() <= 0.01 * its.double().norm(), name
+    for name, its in original.network.encoder.state_dict().items():
+        assert (restored.network.encoder.state_dict()[name] - its).norm() <= 0.01 * its.norm(), name
+    assert run("train", "prepared", again, "--model", delta, "--steps", 4)[0] == 0
+    assert run("mean", again, delta, tmp_path / "mean")[0] == 0
+
+
+def test_a_delta_refuses_another_encoder_of_the_same_name(
+    run, inputs, adapted, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(inputs / "bert", "bert")
+    weights = load_file("bert/model.safetensors")
+    save_file({name: 2 * it for name, it in weights.items()}, "bert/model.safetensors")
+    assert run("export", adapted, "delta", "--delta")[0] == 0
+    status, message = run("train", inputs / "prepared", "again", "--model", "delta")
+    assert status == 1 and "delta was trained on another bert" in message
 
 
 def test_a_run_without_adapters_has_no_delta(run, checkpoint, tmp_path):

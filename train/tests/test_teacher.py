@@ -8,7 +8,7 @@ import invented
 from framelet_train import data
 from framelet_train.checkpoint import Checkpoint
 from framelet_train.data import Word
-from framelet_train.epochs import Epochs
+from framelet_train.epochs import FRAME_EXAMPLES, Epochs
 from framelet_train.network import Network
 from framelet_train.teacher import Teacher
 
@@ -59,3 +59,11 @@ def test_the_seed_decides_which_examples_are_drawn(checkpoint):
         Epochs(examples, network.lexicon, network.pieces, seed).batches(0) for seed in (0, 0, 1)
     )
     assert first == same != other
+
+
+def test_the_number_of_examples_scales(checkpoint):
+    network = Checkpoint.load(checkpoint).network
+    examples = [frames_only(it, True) for it in invented.everyday(60, 0)]
+    for count in (1, 3):
+        epochs = Epochs(examples, network.lexicon, network.pieces, examples=count / FRAME_EXAMPLES)
+        assert sum(map(len, epochs.batches(0))) == count
